@@ -124,6 +124,12 @@ def test_a_result_depends_on_no_earlier_call_and_no_company(folders, precision):
     )
 
 
+def test_rounded_embeddings_are_those_of_half_precision(folders):
+    embedding = hub_for(folders).embedding()
+    exact, rounded = (embedding.embed_image(IMAGES[0], rounded=each) for each in (False, True))
+    np.testing.assert_array_equal(rounded, exact.astype(np.float16))
+
+
 def test_a_cached_run_loads_no_weights(folders, monkeypatch):
     def results(hub):
         with hub.recording() as calls:
@@ -131,6 +137,7 @@ def test_a_cached_run_loads_no_weights(folders, monkeypatch):
                 hub.chat("answer").generate("What?", IMAGES[:1], max_tokens=8),
                 hub.chat("stop").choose("Yes?", ["Yes", "No"], IMAGES[:1]),
                 hub.embedding().embed_image(IMAGES[0], [(0, 0, 1, 0.5)]).tolist(),
+                hub.embedding().embed_image(IMAGES[0], [(0, 0, 1, 0.5)], rounded=True).tolist(),
                 hub.embedding().embed_texts(["a", "b", "a"]).tolist(),
                 hub.entailment().infer([("a", "b")]).tolist(),
             ]
@@ -139,7 +146,7 @@ def test_a_cached_run_loads_no_weights(folders, monkeypatch):
     monkeypatch.setattr(LocalModel, "_loading", None)
     second_calls, second = results(hub_for(folders, cache=True))
     assert second == first
-    assert [call.cached for call in first_calls + second_calls] == [False] * 5 + [True] * 5
+    assert [call.cached for call in first_calls + second_calls] == [False] * 6 + [True] * 6
 
 
 def test_a_changed_model_or_precision_misses_the_cache(tmp_path):

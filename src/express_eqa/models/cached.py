@@ -120,16 +120,19 @@ class CachedEmbedding(_CachedModel[EmbeddingModel]):
             return self.embed_texts([""])[:0]
         return self._rows("text", texts, lambda missing: self.model().embed_texts(missing))
 
-    def embed_image(self, image: Rgb, windows: Sequence[Window] = ()) -> NDArray[np.float32]:
+    def embed_image(
+        self, image: Rgb, windows: Sequence[Window] = (), *, rounded: bool = False
+    ) -> NDArray[np.float32]:
         edges = np.asarray(windows, dtype=np.float64).tolist()
-        key = call_key(self.fingerprint(), "image", image_digest(image), edges)
+        kind, stored = ("rounded image", "<f2") if rounded else ("image", "<f4")
+        key = call_key(self.fingerprint(), kind, image_digest(image), edges)
         with self._recorded(images=1) as (call, _):
             content = self.cache.get(key)
             call["cached"] = content is not None
             if content is None:
-                content = self.model().embed_image(image, windows).astype("<f4").tobytes()
+                content = self.model().embed_image(image, windows, rounded=rounded).astype(stored).tobytes()
                 self.cache.put(key, content)
-        return np.frombuffer(content, "<f4").astype(np.float32).reshape(1 + len(edges), -1)
+        return np.frombuffer(content, stored).astype(np.float32).reshape(1 + len(edges), -1)
 
 
 class CachedEntailment(_CachedModel[EntailmentModel]):

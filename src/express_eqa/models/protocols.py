@@ -41,8 +41,13 @@ class EmbeddingModel(Protocol):
     def embed_texts(self, texts: Sequence[str]) -> NDArray[np.float32]:
         """(texts, d) unit vectors."""
 
-    def embed_image(self, image: Rgb, windows: Sequence[Window] = ()) -> NDArray[np.float32]:
-        """(1 + windows, d) unit vectors: the whole image, then each window, from one encoding."""
+    def embed_image(
+        self, image: Rgb, windows: Sequence[Window] = (), *, rounded: bool = False
+    ) -> NDArray[np.float32]:
+        """(1 + windows, d) unit vectors: the whole image, then each window, from one encoding.
+
+        `rounded` keeps them to 16 bits, which halves their size in the cache.
+        """
 
 
 class EntailmentModel(Protocol):
