@@ -16,7 +16,7 @@ AGENTS = [
     "fine-eqa", "goal-view", "spin", "stay", "scout", "frontier", "goal-oriented", "random",
     "blind", "multi-frame", "socratic",
 ]  # fmt: skip
-HOUSES = ["--count", 8, "--seed", 1000, "--questions", 7]
+HOUSES = ["--count", 8, "--seed", 2000, "--questions", 7]
 
 
 def eqa(*arguments):

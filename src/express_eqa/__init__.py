@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from express_eqa.world.navmesh.mesh import NavMesh
     from express_eqa.world.simulator import Simulator
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "Agent", "Answer", "Camera", "EqaError", "Move", "NavMesh", "Observation", "Pose", "Simulator",
     "Task", "Trace", "ask", "load_settings", "run", "score",

@@ -1,9 +1,10 @@
 import pytest
 
 from express_eqa.agents.answering import answer_guided, answer_plainly
+from express_eqa.agents.perception.inquiry import Inquiry
 from express_eqa.base.contract import Task
 from express_eqa.base.geometry import Pose
-from tests.support.box_world import RED, observe, room
+from tests.support.box_world import GREEN, RED, observe, room
 from tests.support.colour_models import ColourModels
 
 EMPTY = room((-3, 3), (-3, 3))
@@ -14,9 +15,14 @@ def view(world):
     return [observe(world, Pose((0, 0.1, 0))).rgb]
 
 
+def guided(question, world):
+    models = ColourModels()
+    return answer_guided(Inquiry(question, models, models), models, view(world))
+
+
 @pytest.mark.parametrize(("world", "expected"), [(WITH_FRIDGE, "Yes."), (EMPTY, "No.")])
 def test_whether_a_thing_is_there(world, expected):
-    assert answer_guided(Task("Do I have a refrigerator?"), ColourModels(), view(world)) == expected
+    assert guided("Do I have a refrigerator?", world) == expected
 
 
 @pytest.mark.parametrize(
@@ -28,7 +34,17 @@ def test_whether_a_thing_is_there(world, expected):
     ],
 )
 def test_one_seen_state_answers_each_way_of_asking(question, expected):
-    assert answer_guided(Task(question), ColourModels(), view(WITH_FRIDGE)) == expected
+    assert guided(question, WITH_FRIDGE) == expected
+
+
+def test_a_known_use_is_answered_by_the_thing_in_view_that_has_it():
+    question = "What can I use to keep food and drinks cold?"
+    assert guided(question, WITH_FRIDGE) == "You can use the refrigerator."
+    assert guided(question, EMPTY) == "Grey."
+
+
+def test_which_room_is_answered_by_its_label():
+    assert guided("What room is the refrigerator in?", room((-3, 3), (-3, 3), GREEN)) == "The kitchen."
 
 
 def test_plain_answering_passes_the_question_on_as_it_was_asked():

@@ -81,7 +81,7 @@ def test_frontier_moves_are_short_and_explore_the_house():
 
 def test_spin_never_walks_and_ends_on_its_best_view():
     world = [*BARE_KITCHEN, ((-0.3, 0, 4.9), (0.3, 1, 5), RED)]
-    history = play(agent("spin"), FRIDGE, world, 40)
+    history = play(agent("spin", stop={"max_distance": 3}), FRIDGE, world, 40)
     assert {observation.pose.position for observation, _ in history} == {(0, 0.1, 0)}
     assert len(history) == 13
     assert isinstance(history[-1][1], Answer)

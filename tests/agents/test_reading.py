@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from express_eqa.agents.language.phrases import singular
 from express_eqa.agents.language.reading import likely_regions, rank_regions, read_question
 from express_eqa.agents.language.rephrasing import about_the_picture, state_question
 from tests.support.colour_models import ColourModels
@@ -27,16 +28,55 @@ def read(question, reply="The person needs a kettle."):
         ("What is that green thing beside the washing machine?", None, "washing machine"),
         ("Guests are coming. How many stools are around the bar?", None, "bar"),
         ("Where is the foyer trash can?", "entryway", "trash can"),
-        ("Is a drawer of the desk open?", None, "desk drawer"),
+        ("Is there a bowl of fruit on the piano?", None, "piano"),
+        ("Where is the bowl of fruit?", None, "bowl of fruit"),
+        ("What covers the sofa in the attic?", None, "sofa"),
+        ("Is the bathroom door in the bedroom shut?", "bedroom", "door"),
+        ("I lost my keys. What is the colour of the rug?", None, "rug"),
+        ("I lost my keys. Where are they?", None, "keys"),
+        ("How many lamps are in the bedroom with twin beds?", "bedroom", "lamps"),
         ("Is the door to the study shut?", "study", "door"),
         ("What is the washroom floor made of?", "bathroom", None),
         ("What could I use to boil water?", None, "kettle"),
-        ("What boils water in the kitchen?", "kitchen", "kettle"),
+        ("What is a quick way to get tea in the kitchen?", "kitchen", "kettle"),
+        ("Is there a stool where I can sit?", None, "stool"),
     ],
 )
 def test_the_region_and_the_thing_to_look_for(question, region, target):
     reading = read(question)
     assert (reading.named_region, reading.target) == (region, target)
+
+
+@pytest.mark.parametrize(
+    ("question", "subject", "landmark", "relation"),
+    [
+        ("What is on top of the kitchen table?", None, "table", "on"),
+        ("Is there a mirror over the sink?", "mirror", "sink", "above"),
+        ("What is the red thing by the bed?", None, "bed", "near"),
+        ("What is the pattern on the rug?", "rug", None, "near"),
+    ],
+)
+def test_where_the_subject_is_from_its_landmark(question, subject, landmark, relation):
+    reading = read(question)
+    assert (reading.subject, reading.landmark, reading.relation) == (subject, landmark, relation)
+
+
+def test_what_tells_a_room_apart_is_kept_out_of_the_question_about_the_picture():
+    question = "Is the fan in the bedroom with a horse painting turned on?"
+    assert read(question).room_mark == "horse painting"
+    assert about_the_picture(question) == "Is the fan turned on?"
+
+
+def test_asking_what_is_there_is_not_asking_whether_it_is():
+    assert not read("What kind of rug is there in the hall?").may_be_absent
+
+
+@pytest.mark.parametrize(
+    ("several", "one"),
+    [("shelves", "shelf"), ("benches", "bench"), ("rolls of towels", "roll of towels"), ("glass", "glass")],
+)
+def test_the_singular(several, one):
+    assert singular(several) == one
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ from express_eqa.agents.settings import AgentSettings
 from express_eqa.base.contract import Task
 from express_eqa.base.geometry import Pose, wrap_angle, yaw_towards
 from express_eqa.mapping.sight_map import SightMap
-from tests.support.box_world import CAMERA, GREY, RED, TWO_ROOMS, observe, play, room
+from tests.support.box_world import CAMERA, GREEN, GREY, RED, TWO_ROOMS, observe, play, room
 from tests.support.colour_models import ColourModels
 
 FRIDGE = Task("What colour is the refrigerator in the kitchen?")
@@ -66,3 +66,25 @@ def test_a_wall_is_presumed_to_run_on():
     x, z = sight.grid.points(np.argwhere(sight.presumed_walls)).T
     assert abs(x).max() > 4
     assert z == pytest.approx(-2, abs=0.25)
+
+
+def test_a_beam_divides_no_rooms_and_a_hanging_lamp_hides_nothing():
+    beam, lamp = ((-4, 2.4, -3.1), (4, 2.6, -2.9), GREY), ((-0.3, 1.5, -2.2), (0.3, 1.75, -1.6), GREY)
+    sight = sight_after([*room((-4, 4), (-6, 2)), beam, lamp], Pose((0, 0.1, 0)))
+    assert not sight.grid.sample(sight.partitions, [(x, -2.9) for x in (-2, 0, 2)]).any()
+    assert sight.grid.sample(sight.opaque, [(0, -1.6), (3, -6)]).tolist() == [False, True]
+
+
+def test_without_approaching_it_answers_from_a_view_that_it_has_had():
+    settings = AgentSettings(scout={"approach": False})
+    history = play(resolve_agent("scout").create(ColourModels(), settings), FRIDGE, HOUSE, 25)
+    assert history[-1][1].text == "Red."
+    assert "approach" not in [action.trace.mode for _, action in history]
+
+
+def test_it_counts_from_where_all_are_in_view():
+    question = "How many refrigerators are there in the kitchen?"
+    boxes = [((at - 0.3, 0, -4), (at + 0.3, 1.6, -3.5), RED) for at in (-1.3, 1.3)]
+    last = episode([*room((-4, 4), (-4, 2), GREEN), *boxes], 25, task=Task(question))[-1][0]
+    red = (last.rgb == RED).all(axis=2).any(axis=0)
+    assert np.count_nonzero(np.diff(red, prepend=False, append=False)) == 4

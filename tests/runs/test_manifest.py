@@ -1,8 +1,10 @@
 import pytest
 
 from express_eqa.agents.registry import resolve_agent
+from express_eqa.base.errors import EqaError
 from express_eqa.runs.config import load_settings
 from express_eqa.runs.manifest import describe_run, differences
+from express_eqa.runs.opening import open_run
 
 
 @pytest.mark.parametrize(("agent", "expected"), [("scout", 1), ("fine-eqa", 0)])
@@ -10,3 +12,11 @@ def test_the_scouts_settings_tell_only_its_own_runs_apart(agent, expected):
     usual, changed = load_settings(), load_settings(overrides={"agent.scout.zoom": False})
     spec = resolve_agent(agent)
     assert len(differences(describe_run(spec, usual), describe_run(spec, changed))) == expected
+
+
+def test_a_run_by_an_earlier_releases_agents_is_not_mixed_with_todays(tmp_path):
+    today = describe_run(resolve_agent("scout"), load_settings())
+    earlier = today.model_copy(update={"prompts_hash": "0" * 16, "versions": {"express-eqa": "0.1.0"}})
+    open_run(tmp_path, earlier, [])
+    with pytest.raises(EqaError, match=r"express-eqa 0\.1\.0.*still be scored"):
+        open_run(tmp_path, today, [])

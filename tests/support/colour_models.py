@@ -46,7 +46,7 @@ class ColourModels:
             vector[known.index(True) if any(known) else 3 + zlib.crc32(text.encode()) % 61] = 1
         return vectors
 
-    def embed_image(self, image, windows=()):
+    def embed_image(self, image, windows=(), *, rounded=False):
         height, width, _ = image.shape
         vectors = np.zeros((1 + len(windows), 64), np.float32)
         for vector, (left, top, right, bottom) in zip(vectors, [(0, 0, 1, 1), *windows], strict=True):

@@ -1,23 +1,28 @@
 """What the agents that look for themselves have in common: perception, the stop test and the answer."""
 
 from abc import ABC, abstractmethod
+from typing import ClassVar
 
 import numpy as np
 
 from express_eqa.agents.answering import answer_guided, answer_plainly
 from express_eqa.agents.perception.embedding import EmbeddingPerception
+from express_eqa.agents.perception.inquiry import Inquiry
 from express_eqa.agents.perception.protocol import Perception
 from express_eqa.agents.perception.vlm import VlmPerception
 from express_eqa.agents.settings import AgentSettings
 from express_eqa.base.contract import Answer, Move, Observation, Task, Trace
 from express_eqa.base.geometry import Rgb
-from express_eqa.models.protocols import Models
+from express_eqa.models.protocols import ChatRole, Models
 
 SUFFICIENT = 0.5
 
 
 class Answerer(ABC):
     """An agent that answers from its last view."""
+
+    reader: ClassVar[ChatRole] = "answer"
+    """The model that helps to read the question."""
 
     def __init__(self, models: Models, settings: AgentSettings) -> None:
         self.models = models
@@ -30,6 +35,16 @@ class Answerer(ABC):
     def start(self, task: Task, rng: np.random.Generator) -> None:
         self.task = task
         self.rng = rng
+        self._inquiry: Inquiry | None = None
+
+    @property
+    def inquiry(self) -> Inquiry:
+        """Made when it is first needed, since it loads models that not every agent uses."""
+        if self._inquiry is None:
+            self._inquiry = Inquiry(
+                self.task.question, self.models.chat(self.reader), self.models.embedding()
+            )
+        return self._inquiry
 
     @abstractmethod
     def act(self, observation: Observation) -> Move | Answer: ...
@@ -41,13 +56,15 @@ class Answerer(ABC):
         return Answer(self.answer_from([observation.rgb]), trace, confidence)
 
     def answer_from(self, views: list[Rgb]) -> str:
-        if self.settings.answering == "guided":
-            return answer_guided(self.task, self.models, views)
+        if self.settings.answering == "guided" and not self.task.choices:
+            return answer_guided(self.inquiry, self.models, views)
         return answer_plainly(self.task, self.models.chat("answer"), views)
 
 
 class Observer(Answerer):
     """An agent that also judges each view, by the configured kind of perception."""
+
+    reader = "ranking"
 
     @staticmethod
     def roles(settings: AgentSettings) -> tuple[str, ...]:
@@ -59,7 +76,7 @@ class Observer(Answerer):
         self.perception: Perception = (
             VlmPerception(task.question, self.models, self.settings.markers.circle_radius)
             if self.settings.perception == "vlm"
-            else EmbeddingPerception(task.question, self.models, self.settings.stop)
+            else EmbeddingPerception(self.inquiry, self.models, self.settings.stop)
         )
 
     def answer(self, observation: Observation) -> Answer:

@@ -43,6 +43,7 @@ CAPTIONS_PREFACE = "On a walk through a home, you saw these views in turn:\n{cap
 
 REGION_PHOTO = "a photo of a {region} in a home."
 NO_REGION_PHOTO = "a photo of a blank wall."
+USE_ASKED = "what can i use to {use}?"
 THING_PHOTO = "a photo of {thing}."
 STATE_PHOTOS = {
     "open": "a photo of an open {thing}.",

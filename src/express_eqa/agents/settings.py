@@ -41,22 +41,24 @@ class StopSettings(Settings):
 
 
 class ScoutSettings(Settings):
-    step_cost: float = Field(1.5, gt=0)
+    step_cost: float = Field(0.7, gt=0)
     """The metres of walking that a step is worth."""
     curiosity: float = Field(0.05, ge=0)
     """The interest of unseen space in a room known to be the wrong one, that of an unknown room being 1."""
-    least_gain: float = Field(0.05, ge=0)
+    least_gain: float = Field(0.15, ge=0)
     """The search ends when no view promises this many square metres of interest."""
-    least_lead: float = Field(0.08, gt=0, le=1)
+    least_lead: float = Field(0.01, gt=0, le=1)
     """The weakest match that is remembered as a lead."""
-    conviction: float = Field(0.62, ge=0)
+    conviction: float = Field(0.8, ge=0)
     """The score at which a lead is approached and then accepted. It halves as the steps run out."""
+    glimpse_worth: float = Field(100.0, ge=0)
+    """The square metres of an unknown room that a nearer look at a certain lead is worth."""
     room_belief: bool = True
     """Whether what rooms look like steers the search and weighs the leads."""
-    searched_area: float = Field(1.5, ge=0)
-    """With fewer square metres of the right room left to see, its best lead will do. At 0 it searches on."""
+    searched_area: float = Field(0.7, ge=0)
+    """Things in a room are counted, or called absent, once fewer square metres of it are left to see."""
     zoom: bool = True
-    """Whether views of the right room are also searched a quarter at a time."""
+    """Whether views of the right room are also searched enlarged, until there is a good lead."""
     approach: bool = True
     """Whether it walks to where a lead is seen whole, or answers from where it first saw it well."""
 

@@ -84,3 +84,25 @@ def spread_in_sight(amounts: Floats, opaque: Mask, cells: NDArray[np.intp], reac
                     for kind in range(amounts.shape[1]):
                         totals[row, column, kind] += amounts[index, kind] * (1 - step / reach)
     return totals
+
+
+@compiled
+def clear_lines(solid: Mask, starts: Floats, ends: Floats, short: float) -> Mask:
+    """(starts, ends): whether no solid voxel lies between, up to `short` cells before the end.
+
+    Points are (row, column, level) in the voxels of `solid`.
+    """
+    clear = np.ones((len(starts), len(ends)), np.bool_)
+    rows, columns, levels = solid.shape
+    for first in range(len(starts)):
+        for last in range(len(ends)):
+            row, column, level = starts[first]
+            down, across, up = ends[last, 0] - row, ends[last, 1] - column, ends[last, 2] - level
+            length = math.hypot(down, across)
+            for step in range(1, int(length - short)):
+                share = step / length
+                i, j, k = int(row + share * down), int(column + share * across), int(level + share * up)
+                if 0 <= i < rows and 0 <= j < columns and 0 <= k < levels and solid[i, j, k]:
+                    clear[first, last] = False
+                    break
+    return clear

@@ -23,8 +23,9 @@ def existing_run(path: Path, manifest: Manifest, dataset: Sequence[Question]) ->
         return None
     run = RunFolder(path)
     if found := differences(run.manifest, manifest):
+        advice = _advice(run.manifest, manifest)
         raise EqaError(
-            f"{path} holds a run with other settings: {describe(found, 'there', 'here')}. {_ADVICE}"
+            f"{path} holds a run with other settings: {describe(found, 'there', 'here')}. {advice}"
         )
     if run.manifest.shard != manifest.shard:
         there, here = _shard_name(run.manifest.shard), _shard_name(manifest.shard)
@@ -66,6 +67,17 @@ def question_difference(stored: Sequence[Question], offered: Mapping[str, Questi
             name = next(name for name, value in question if value != getattr(other, name))
             return f"question {question.id!r} has another {name}"
     return None
+
+
+def _advice(stored: Manifest, wanted: Manifest) -> str:
+    if stored.prompts_hash == wanted.prompts_hash or None in (stored.prompts_hash, wanted.prompts_hash):
+        return _ADVICE
+    release = stored.versions.get("express-eqa")
+    return (
+        f"Its episodes came from the agents of express-eqa {release}, and must not be mixed with today's. "
+        "It can still be scored, compared, exported and reported. "
+        "Finish it with that release, or choose another --out."
+    )
 
 
 def _shard_name(shard: Shard | None) -> str:

@@ -2,7 +2,7 @@
 
 import re
 
-from express_eqa.agents.language.rooms import ROOM_NAME
+from express_eqa.agents.language.rooms import ROOM_NAME, UNLABELLED_ROOMS
 
 
 def _words(text: str) -> frozenset[str]:
@@ -11,16 +11,16 @@ def _words(text: str) -> frozenset[str]:
 
 _OPENERS = _words(
     "the a an my our your his her their any some that those this these many enough both which what "
-    "there two three four five six"
+    "there two three four five six seven eight nine ten"
 )
 _FUNCTION_WORDS = _OPENERS | _words(
     "i me we us you it its they them one is are was were be been am do does did have has had can could "
     "should would will may might in on at to of for from with by near next beside besides above below under "
-    "underneath beneath over behind between around round against along alongside across opposite atop inside "
+    "underneath beneath over behind between around against along alongside across opposite atop inside "
     "outside into onto through within close adjacent and or but if when while before after so as than where "
     "who how why not no yet still currently now right just also already again anywhere somewhere here all "
-    "altogether there's what's where's present available visible nearby today please more other exactly away "
-    "about during without out well"
+    "altogether there's what's where's i'm i've present available visible nearby today please more "
+    "other exactly away about during without out well"
 )
 _STATES = _words(
     "open shut off up down lit drawn made unmade empty full ajar clean dirty tidy messy neat hung set put "
@@ -28,14 +28,19 @@ _STATES = _words(
 )
 _NOT_VERBS = _words(
     "painting ceiling bedding railing lighting flooring seating drawing clothing covering opening ring swing "
-    "shelving paneling thing bed red shed bunkbed daybed"
+    "conditioning shelving paneling thing bed red shed bunkbed daybed"
 )
-_PROPERTIES = _words("color colour material shape size")
-_ABSTRACT = _PROPERTIES | _words(
-    "composition type kind sort style design pattern state status condition "
-    "number count total subject scheme theme finish texture position location name purpose function side "
-    "middle center centre top front end corner edge area part room house home moment time morning night "
-    "bit piece pair lot way place spot row set surface shade idea view"
+_PROPERTIES = _words("color colour material composition shape size")
+_LOOKS = _words("style design pattern finish texture")
+_ABSTRACT = (
+    _PROPERTIES
+    | _LOOKS
+    | _words(
+        "type kind sort state status condition "
+        "number total subject scheme theme position location name purpose function side "
+        "middle center centre top front end corner edge area part room house home time morning night "
+        "bit piece pair lot way place spot row set surface shade idea view"
+    )
 )
 _PLACEHOLDERS = _words(
     "object item thing furniture appliance device structure fixture equipment decoration decor"
@@ -43,16 +48,32 @@ _PLACEHOLDERS = _words(
 _COMPOUNDS = {(first, "can") for first in ("trash", "garbage", "watering")} | {
     (first, "stand") for first in ("tv", "umbrella", "night", "plant", "coat", "music")
 }
-_SURFACES = _words("wall floor ceiling ground")
-_ROOM = re.compile(rf"\b{ROOM_NAME}(?:'s)?\b")
+_SINGULARS = ((r"ies$", "y"), (r"lves$", "lf"), (r"(ch|sh|x|ss)es$", r"\1"), (r"s$", ""))
+_SURFACES = _words("wall floor flooring ceiling ground")
+_ROOM = re.compile(rf"\b(?:{ROOM_NAME}|{'|'.join(UNLABELLED_ROOMS)})(?:'s)?\b")
+_REFERS_BACK = re.compile(r"\b(?:it|they|them|one|many|enough)\b")
+
+
+def sentences(question: str) -> list[str]:
+    """In lower case, with the one that asks first."""
+    parts = re.split(r"(?<=[.?!:;])\s+", question.strip().lower().replace("\u2019", "'"))
+    asking = next((part for part in parts if part.endswith("?")), parts[-1])
+    return [asking, *(part for part in parts if part is not asking)]
 
 
 def things_mentioned(question: str) -> list[str]:
-    """Noun phrases without articles or room names, in order; those of the asking sentence come first."""
-    sentences = re.split(r"(?<=[.?!:;])\s+", _ROOM.sub(" ", question.lower().replace("\u2019", "'")))
-    sentences.sort(key=lambda sentence: not sentence.rstrip().endswith("?"))
-    found = (phrase for sentence in sentences for phrase in _noun_phrases(sentence))
+    """Noun phrases without articles or room names, in order; those of the asking sentence come first.
+
+    The other sentences only give a reason for asking, unless the asking one refers back to them.
+    """
+    asking, *others = sentences(question)
+    read = [asking, *others] if _REFERS_BACK.search(asking) else [asking]
+    found = (phrase for sentence in read for phrase in _noun_phrases(_ROOM.sub(" ", sentence)))
     return list(dict.fromkeys(phrase for phrase in found if _head(phrase) not in _ABSTRACT))
+
+
+def asks_for_property(question: str) -> bool:
+    return not (_PROPERTIES | _LOOKS).isdisjoint(re.findall(r"\w+?(?=s?\b)", question.lower()))
 
 
 def is_placeholder(phrase: str) -> bool:
@@ -66,7 +87,16 @@ def is_surface(phrase: str) -> bool:
 
 
 def is_plural(phrase: str) -> bool:
-    return phrase.endswith("s") and not phrase.endswith(("ss", "us"))
+    noun = last_noun(phrase)
+    return noun.endswith("s") and not noun.endswith(("ss", "us"))
+
+
+def singular(phrase: str) -> str:
+    if not is_plural(phrase):
+        return phrase
+    name, of, rest = phrase.partition(" of ")
+    name = next(re.sub(*rule, name) for rule in _SINGULARS if re.search(rule[0], name))
+    return name + of + rest
 
 
 def with_article(phrase: str) -> str:
@@ -75,22 +105,34 @@ def with_article(phrase: str) -> str:
     return f"{'an' if phrase[0] in 'aeiou' else 'a'} {phrase}"
 
 
+def last_noun(phrase: str) -> str:
+    """The word that says what it is: "bowl", in "a glass bowl of fruit"."""
+    return phrase.partition(" of ")[0].rpartition(" ")[2]
+
+
+def _names_a_thing(word: str) -> bool:
+    return _head(word) not in _ABSTRACT | _PLACEHOLDERS
+
+
 def _head(phrase: str) -> str:
-    word = phrase.rpartition(" ")[2]
+    word = last_noun(phrase)
     return word if word in _ABSTRACT else word.removesuffix("s")
 
 
 def _noun_phrases(sentence: str) -> list[str]:
     tokens = [*re.findall(r"[\w'-]+|[,.?!;:]", sentence), "."]
     phrases: list[list[str]] = []
-    inside = False
+    inside, opener = False, ""
     for index, token in enumerate(tokens[:-1]):
-        opens = token in _OPENERS or (
-            token == "of" and bool(phrases) and phrases[-1][-1:] == [tokens[index - 1]]
-        )
-        if opens:
+        if token in ("the", "a", "an") and inside and opener in ("what", "which"):
+            # Only a verb comes straight before an article: "What covers the sofa?"
+            del phrases[-1][-1:]
+        follows_noun = token == "of" and inside and bool(phrases[-1])
+        if follows_noun and _names_a_thing(phrases[-1][-1]) and not _is_break(tokens[index + 1]):
+            phrases[-1].append(token)
+        elif follows_noun or token in _OPENERS:
             phrases.append([])
-            inside = True
+            inside, opener = True, token
         elif inside and not _ends_phrase(token, tokens[index + 1], tokens[index - 1], bool(phrases[-1])):
             phrases[-1].append(token.removesuffix("'s"))
         else:

@@ -2,29 +2,37 @@
 
 import re
 from dataclasses import dataclass
+from typing import Literal
 
 from express_eqa.agents import prompts
 from express_eqa.agents.language.phrases import (
+    asks_for_property,
     is_placeholder,
     is_plural,
     is_surface,
+    sentences,
     things_mentioned,
     with_article,
 )
-from express_eqa.agents.language.rephrasing import about_the_picture, state_question
-from express_eqa.agents.language.rooms import rooms_named
+from express_eqa.agents.language.rephrasing import ROOM_MARK, about_the_picture, state_question
+from express_eqa.agents.language.rooms import ROOM_NAME, room_asked_about, rooms_named
 from express_eqa.base.regions import REGIONS, UNKNOWN_REGION
 from express_eqa.models.protocols import ChatModel
+
+Relation = Literal["on", "above", "near"]
 
 _ASKS_FOR_MEANS = re.compile(
     r"\b(?:what|where|how|which)\b(?! many)[^.?]*\b(?:can|could|should|would|might) "
     r"(?:i|we|you|help|be used)\b(?! (?:find|see|say|call|describe)\b)"
-    r"|\b(?:what|where) is there to\b"
-    # With no auxiliary verb, it asks which thing does something: "What keeps the milk cold?"
-    r"|(?:^|[.!] )(?:what|which) (?![^?]*\b(?:is|are|was|were|do|does|did|has|have|can|colou?r|material)\b)"
+    r"|\bwhat if\b"
 )
-_PARTS = ("drawer", "lid", "handle", "leg", "knob")
-_ASKS_FOR_COUNT = re.compile(r"\b(?:how many|count|number of)\b")
+_ASKS_FOR_COUNT = re.compile(r"\b(?:how many|number of)\b")
+_ASKS_FOR_ROOM = re.compile(r"\b(?:what|which) room\b")
+_WH_WORD = re.compile(r"(?:what|which|where)\b")
+_RELATIONS: dict[Relation, str] = {
+    "on": "on|on top of|atop|in|inside",
+    "above": "above|over",
+}
 _ASKS_WHETHER_THERE = re.compile(
     r"\b(?:is|are) there\b"
     r"|\b(?:do|does|did|have|has|can) [\w ]+? (?:have|got|see|put|find|hang|leave) an?y?\b"
@@ -42,6 +50,8 @@ class Reading:
     """The thing by which the question places its subject."""
     may_be_absent: bool
     """The question is whether the subject is there at all."""
+    room_mark: str | None = None
+    """A thing by which the question tells its room from others of that kind."""
 
     @property
     def purpose(self) -> str | None:
@@ -57,6 +67,19 @@ class Reading:
         return bool(_ASKS_FOR_COUNT.search(self.question.lower()))
 
     @property
+    def asks_where(self) -> bool:
+        return "where" in re.findall(r"\w+", self.question.lower())
+
+    @property
+    def asks_which_room(self) -> bool:
+        return bool(_ASKS_FOR_ROOM.search(self.question.lower()))
+
+    @property
+    def relation(self) -> Relation:
+        """Where the subject is, from the landmark."""
+        return _relation_to(self.landmark, self.question.lower()) if self.landmark else "near"
+
+    @property
     def spans_room(self) -> bool:
         """Whether it is about several things that may be anywhere in a room."""
         return self.landmark is None and (self.counts or is_plural(self.subject or ""))
@@ -68,9 +91,12 @@ class Reading:
 
     @property
     def is_about_target_alone(self) -> bool:
-        """False when the answer lies round the target: what is beside it, where it is, what else would do."""
-        locates = re.search(r"\b(?:where|next to what|which room)\b", self.question.lower())
-        return self.target == self.subject and not self.purpose and not locates
+        """Whether the target itself holds the answer, as it does for its colour, its state or its use."""
+        if self.purpose:
+            return True
+        return self.target == self.subject and (
+            asks_for_property(self.question) or bool(state_question(self.question))
+        )
 
     @property
     def companion(self) -> str | None:
@@ -86,26 +112,47 @@ class Reading:
 
 
 def asks_for_means(question: str) -> bool:
-    return bool(_ASKS_FOR_MEANS.search(question.lower()))
+    """Whether it asks which thing would serve: outright, or by naming nothing to look at."""
+    text = ROOM_MARK.sub(r"\1", question.lower())
+    asking = sentences(text)[0]
+    if _ASKS_FOR_MEANS.search(text):
+        return not asking.startswith(("is there", "are there"))
+    return _is_open(text) and all(
+        is_placeholder(thing) and " " not in thing for thing in things_mentioned(text)
+    )
 
 
 def read_question(question: str, model: ChatModel) -> Reading:
     """Grammar finds what the question mentions. The model names a thing that it only describes by its use."""
-    text = question.lower()
-    named_region = next(iter(rooms_named(text)), None)
+    mark = ROOM_MARK.search(question.lower())
+    room_mark = next(iter(things_mentioned(mark[2].replace("with", "the", 1))), None) if mark else None
+    text = ROOM_MARK.sub(r"\1", question.lower())
+    named_region = next(filter(None, map(room_asked_about, sentences(text))), None)
     if asks_for_means(text):
-        return Reading(question, named_region, _thing_needed(question, model), None, False)
+        return Reading(question, named_region, _thing_needed(question, model), None, False, room_mark)
     things = things_mentioned(text)
     landmarks = [thing for thing in things[1:] if not is_placeholder(thing) and not is_surface(thing)]
     subject = things[0] if things and not is_surface(things[0]) else None
     if subject and is_placeholder(subject) and (landmarks or " " not in subject):
         subject = None
-    if subject and landmarks and subject.removesuffix("s") in _PARTS:
-        subject = f"{landmarks.pop(0)} {subject}"
+    elif subject and _is_open(text) and _relation_to(subject, text) != "near":
+        landmarks = [subject]
+        subject = None
     may_be_absent = bool(_ASKS_WHETHER_THERE.search(text)) and not (
-        _ASKS_FOR_COUNT.search(text) or state_question(question)
+        _ASKS_FOR_COUNT.search(text) or state_question(question) or _WH_WORD.match(sentences(text)[0])
     )
-    return Reading(question, named_region, subject, next(iter(landmarks), None), may_be_absent)
+    return Reading(question, named_region, subject, next(iter(landmarks), None), may_be_absent, room_mark)
+
+
+def _is_open(text: str) -> bool:
+    """Whether it asks which thing, rather than what a thing is like."""
+    return sentences(text)[0].startswith(("what", "which")) and not asks_for_property(text)
+
+
+def _relation_to(landmark: str, text: str) -> Relation:
+    name = rf"\w+ (?:{ROOM_NAME} )?{re.escape(landmark)}"
+    found = (kind for kind, words in _RELATIONS.items() if re.search(rf"\b(?:{words}) {name}\b", text))
+    return next(found, "near")
 
 
 def rank_regions(question: str, model: ChatModel) -> list[str]:
@@ -116,8 +163,10 @@ def rank_regions(question: str, model: ChatModel) -> list[str]:
 
 def likely_regions(reading: Reading, model: ChatModel) -> list[str]:
     """The way for a small model: the rooms that the question names, or else where its target is kept."""
-    if reading.named_region or not reading.target:
-        return rooms_named(reading.question)
+    if reading.named_region:
+        return list(dict.fromkeys([reading.named_region, *rooms_named(reading.question)]))
+    if not reading.target:
+        return []
     prompt = prompts.LIKELY_ROOM.format(subject=with_article(reading.target))
     return rooms_named(model.generate(prompt, max_tokens=16))
 

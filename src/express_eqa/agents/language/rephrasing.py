@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 
+from express_eqa.agents.language.phrases import sentences
 from express_eqa.agents.language.rooms import ROOM_NAME
 
 _STATE_WORDS = {
@@ -14,11 +15,15 @@ _STATE_WORDS = {
     ),
     ("made", "unmade"): (r"(?:made|make)(?! of| from| out| to| with)", "unmade"),
 }
+_AFTER_MARK = "|".join(
+    [*(state for pair in _STATE_WORDS for state in pair), "left", "still", "turned", "switched"]
+)
 _YES_OR_NO = re.compile(r"(?:is|are|was|were|do|does|did|have|has|can)\b")
 _ROOM_PHRASE = re.compile(rf",? (?:in|of|within|inside) (?:the|my|our|this) {ROOM_NAME}(?: area)?\b(?!')")
+ROOM_MARK = re.compile(rf"(\b{ROOM_NAME}) (with [\w' -]+?)(?= (?:{_AFTER_MARK})\b|[?.,]|$)")
+"""What tells a room from others of its kind: "the bedroom with two beds"."""
 _REWRITES = (
-    (r"^(?:can|could) you (?:please )?(?:tell me|describe|remind me of) (?=the\b)", "what is "),
-    (r"^(?:can|could) you (?:please )?count (?:the|my) (.*)\?", r"how many \1 are there?"),
+    (r"^(?:can|could) you (?:please )?(?:tell me|describe) (?=the\b)", "what is "),
     (r"^where did i (?:put|leave|hang|place|park) ", "where is "),
     (r"\b(?:do|did) (?:i|we) (?:have|own|place|put)\b", "are there"),
     (r"\b(?:my|our)\b", "the"),
@@ -36,14 +41,14 @@ class StateQuestion:
 
 def about_the_picture(question: str) -> str:
     """The question without its speaker, and without the room, which the picture is already of."""
-    text = _ROOM_PHRASE.sub("", " ".join(question.lower().split()))
+    text = _ROOM_PHRASE.sub("", ROOM_MARK.sub(r"\1", " ".join(question.lower().split())))
     for pattern, replacement in _REWRITES:
         text = re.sub(pattern, replacement, text)
     return text[:1].upper() + text[1:]
 
 
 def state_question(question: str) -> StateQuestion | None:
-    text = _asking_sentence(about_the_picture(question))
+    text = sentences(about_the_picture(question))[0]
     if not _YES_OR_NO.match(text) or re.match(r"\w+ there\b", text):
         return None
     for states, patterns in _STATE_WORDS.items():
@@ -56,8 +61,3 @@ def state_question(question: str) -> StateQuestion | None:
             negated = bool(re.search(r"\bforg[eo]t\w* to\b|\bnot\b", text))
             return StateQuestion(states, states[found.index(not negated)])
     return None
-
-
-def _asking_sentence(question: str) -> str:
-    sentences = re.split(r"(?<=[.?!:;])\s+", question.strip().lower())
-    return next((sentence for sentence in sentences if sentence.endswith("?")), sentences[-1])

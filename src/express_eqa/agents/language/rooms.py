@@ -28,6 +28,9 @@ _REGION_OF = {region: region for region in REGIONS if region != UNKNOWN_REGION} 
 }
 ROOM_NAME = "(?:" + "|".join(map(re.escape, sorted(_REGION_OF, key=len, reverse=True))) + ")"
 """A pattern for any of the names."""
+UNLABELLED_ROOMS = ("attic", "basement", "cellar", "workshop")
+"""Places rather than things, but with no region label."""
+_ENTERED = re.compile(rf"\b(?:in|inside|within) (?:the|my|our|this) (?:\w+ )?({ROOM_NAME})\b")
 _MENTION = re.compile(rf"(?<!\bto )\b({ROOM_NAME})s?\b(?! to the)")
 
 _ALIKE = (
@@ -41,6 +44,12 @@ _ALIKE = (
 def rooms_named(text: str) -> list[str]:
     """The region labels that the text mentions, in order."""
     return list(dict.fromkeys(_REGION_OF[name] for name in _MENTION.findall(text.lower())))
+
+
+def room_asked_about(sentence: str) -> str | None:
+    """The room that things are said to be in, as the second is in "the bathroom door in the bedroom"."""
+    entered = _ENTERED.search(sentence.lower())
+    return next(iter(rooms_named(entered[0] if entered else sentence)), None)
 
 
 def lookalikes(region: str) -> set[str]:

@@ -6,17 +6,22 @@ Raw similarities differ from one text to the next, so each text competes with a 
 from collections.abc import Collection
 
 import numpy as np
-from scipy.special import softmax
+from scipy.special import logsumexp, softmax
 
 from express_eqa.agents import prompts
-from express_eqa.agents.language.phrases import with_article
+from express_eqa.agents.language.phrases import last_noun, with_article
 from express_eqa.agents.language.rooms import lookalikes
-from express_eqa.agents.perception.windows import Embeddings
+from express_eqa.agents.perception.windows import EmbeddedView, Embeddings, by_patch
 from express_eqa.base.geometry import Floats
 from express_eqa.base.regions import REGIONS, UNKNOWN_REGION
 from express_eqa.models.protocols import EmbeddingModel
 
-_SHARPNESS = 100.0
+_REGION_SHARPNESS = 100.0
+_THING_SHARPNESS = 50.0
+_SLOPE, _INTERCEPT = 1.25, 0.75
+"""Fitted so that the odds of a frame's best patch are the odds that the frame shows the thing."""
+_BLANK = 2.5
+"""The encoder stores the whole frame's meaning in blank patches, so a match there counts for less."""
 _SAME_MEANING = 0.93
 _RARE_REGIONS = ("rec room", "study", "laboratory", "warehouse", "lounge", "cloakroom")
 _RARITY = 3.0
@@ -39,7 +44,9 @@ class Recogniser:
     def regions(self, images: Embeddings, expected: Collection[str] = ()) -> Floats:
         """(images, region labels) probabilities. Rooms that few homes have are doubted, unless expected."""
         doubt = [_RARITY * (region in _RARE_REGIONS and region not in expected) for region in REGIONS]
-        odds: Floats = softmax(_SHARPNESS * (images @ self._regions.T).astype(np.float64) - doubt, axis=1)
+        odds: Floats = softmax(
+            _REGION_SHARPNESS * (images @ self._regions.T).astype(np.float64) - doubt, axis=1
+        )
         return odds
 
     def region_match(self, images: Embeddings, region: str) -> Floats:
@@ -53,22 +60,23 @@ class Recogniser:
         """(images,) probabilities of showing any recognisable region."""
         return 1 - self.regions(images)[:, REGIONS.index(UNKNOWN_REGION)]
 
-    def thing_match(self, images: Embeddings, thing: str) -> Floats:
-        """(images,) probabilities of showing that thing rather than another common one."""
-        head = thing.rpartition(" ")[2]
-        others = [head not in (other.split()[-1], f"{other.split()[-1]}s") for other in prompts.COMMON_THINGS]
-        return self._contest(images, _photo_of(thing), self._common_things[others])
+    def locate(self, view: EmbeddedView, thing: str, allies: Collection[str] = ()) -> Floats:
+        """For each patch, the log odds that it shows that thing rather than a common one that is no ally."""
+        heads = {last_noun(name) for name in (thing, *allies)}
+        others = [heads.isdisjoint((noun := last_noun(other), f"{noun}s")) for other in prompts.COMMON_THINGS]
+        return self._contest(view, _photo_of(thing), self._common_things[others])
 
-    def purpose_match(self, images: Embeddings, question: str) -> Floats:
+    def locate_by_purpose(self, view: EmbeddedView, question: str) -> Floats:
         """The same for a thing that is known only by the question that it would answer."""
-        return self._contest(images, question.lower(), self._common_things)
+        return self._contest(view, question.lower(), self._common_things)
 
-    def _contest(self, images: Embeddings, text: str, rivals: Embeddings) -> Floats:
+    def _contest(self, view: EmbeddedView, text: str, rivals: Embeddings) -> Floats:
         if text not in self._contests:
             wanted = self._model.embed_texts([text])
             self._contests[text] = np.concatenate([wanted, rivals[rivals @ wanted[0] < _SAME_MEANING]])
-        odds: Floats = softmax(_SHARPNESS * (images @ self._contests[text].T).astype(np.float64), axis=1)
-        return odds[:, 0]
+        scores = _THING_SHARPNESS * (view.tiles @ self._contests[text].T).astype(np.float64)
+        odds = by_patch(scores[:, 0] - logsumexp(scores[:, 1:], axis=1))
+        return _SLOPE * odds + _INTERCEPT - _BLANK * view.blankness
 
 
 def _photo_of(thing: str) -> str:

@@ -1,6 +1,7 @@
 """The parts of a frame that are embedded on their own. Their edges follow a 14 x 14 grid of patches."""
 
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,18 +12,21 @@ from express_eqa.models.protocols import EmbeddingModel, Window
 
 Embeddings = NDArray[np.float32]
 
-_PATCHES = 14
-_TILE_STARTS = (0, 2, 4, 5, 7, 9, 11)
+PATCHES = 14
+_SAMPLES = 3
+"""Along each side of a patch."""
+_FAINT_CONTRAST = 8.0
+_TILE_STARTS = {1: range(PATCHES), 4: range(0, PATCHES - 3, 2)}
+"""By the side of a tile. Single patches say where a thing is, and larger tiles say what it is."""
 
-GRID_SHAPE = len(_TILE_STARTS), len(_TILE_STARTS)
+_SQUARES = [(row, column, side) for side, at in _TILE_STARTS.items() for row in at for column in at]
 TILES: tuple[Window, ...] = tuple(
-    (column / _PATCHES, row / _PATCHES, (column + 3) / _PATCHES, (row + 3) / _PATCHES)
-    for row in _TILE_STARTS
-    for column in _TILE_STARTS
+    (column / PATCHES, row / PATCHES, (column + side) / PATCHES, (row + side) / PATCHES)
+    for row, column, side in _SQUARES
 )
-"""Small overlapping squares, row by row, in which to look for things."""
+"""Squares in which to look for things."""
 STRIPS: tuple[Window, ...] = tuple(
-    (column / _PATCHES, 3 / _PATCHES, (column + 6) / _PATCHES, 1.0) for column in range(0, 9, 2)
+    (column / PATCHES, 3 / PATCHES, (column + 6) / PATCHES, 1.0) for column in range(0, 9, 2)
 )
 """Tall overlapping strips, from left to right, in which to recognise rooms."""
 
@@ -32,10 +36,34 @@ class EmbeddedView:
     whole: Embeddings
     tiles: Embeddings
     strips: Embeddings
+    blankness: Floats
+    """For each patch, from 0 to 1."""
 
 
 def embed_view(model: EmbeddingModel, rgb: Rgb) -> EmbeddedView:
-    return EmbeddedView(*np.split(model.embed_image(rgb, TILES + STRIPS), [1, 1 + len(TILES)]))
+    vectors = model.embed_image(rgb, TILES + STRIPS, rounded=True)
+    whole, tiles, strips = np.split(vectors, [1, 1 + len(TILES)])
+    return EmbeddedView(whole, tiles, strips, _blankness(rgb))
+
+
+def _blankness(rgb: Rgb) -> Floats:
+    coarse = np.array(Image.fromarray(rgb).resize((PATCHES * _SAMPLES,) * 2, Image.Resampling.BOX), float)
+    contrast = coarse.reshape(PATCHES, _SAMPLES, PATCHES, _SAMPLES, 3).std(axis=(1, 3)).max(axis=2)
+    return np.asarray(np.clip(1 - contrast / _FAINT_CONTRAST, 0, 1))
+
+
+def by_patch(tile_values: Floats) -> Floats:
+    """(PATCHES, PATCHES) means over the tiles that hold each patch, each size of tile counting equally."""
+    values: Floats = _tile_shares() @ tile_values
+    return values
+
+
+@cache
+def _tile_shares() -> Floats:
+    shares = np.zeros((len(_TILE_STARTS), PATCHES, PATCHES, len(TILES)))
+    for tile, (row, column, side) in enumerate(_SQUARES):
+        shares[list(_TILE_STARTS).index(side), row : row + side, column : column + side, tile] = 1
+    return np.asarray((shares / shares.sum(axis=3, keepdims=True)).mean(axis=0))
 
 
 def enlarged(rgb: Rgb, window: Window) -> Rgb:
@@ -45,11 +73,11 @@ def enlarged(rgb: Rgb, window: Window) -> Rgb:
     return np.array(image.resize(image.size, Image.Resampling.BICUBIC, box=(left, top, right, bottom)))
 
 
-def tile_depths(depth: Depth) -> Floats:
-    """The median depth of each tile."""
-    coarse = depth[:: max(len(depth) // 64, 1), :: max(depth.shape[1] // 64, 1)]
-    edges = (np.array(TILES) * np.tile(coarse.shape[::-1], 2)).astype(int)
-    return np.array([np.median(coarse[top:bottom, left:right]) for left, top, right, bottom in edges], float)
+def patch_depths(depth: Depth) -> Floats:
+    """The median depth of each patch."""
+    rows, columns = (((np.arange(PATCHES * _SAMPLES) + 0.5) * n / (PATCHES * _SAMPLES)) for n in depth.shape)
+    coarse = depth[np.ix_(rows.astype(int), columns.astype(int))].astype(np.float64)
+    return np.asarray(np.median(coarse.reshape(PATCHES, _SAMPLES, PATCHES, _SAMPLES), axis=(1, 3)))
 
 
 def centre_columns(windows: tuple[Window, ...]) -> list[float]:

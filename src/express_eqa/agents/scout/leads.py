@@ -1,75 +1,76 @@
 """The places where the subject may be, and how far each is to be believed."""
 
-from dataclasses import dataclass, field
+import math
+from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+from scipy.spatial import KDTree
 
-from express_eqa.agents.scout.sightings import Sighting
-from express_eqa.base.geometry import Floats, Pose
+from express_eqa.base.geometry import Floats
+from express_eqa.mapping.grid import Mask, Point
 
-_COMPANION_DISTANCE = 3.0
-_WITHOUT_COMPANION = 0.8
-_UNCHECKED = 0.9
+_MOST_LEADS = 8
+_MOST_POINTS = 1500
+_EDGE = 1.2
+"""A thing ends where the log odds have fallen this far below its peak."""
+_SURELY_PART = -0.3
+_TOUCHING = 0.4
+_LARGEST_RADIUS = 2.0
+_DIP = 0.7
+"""A peak with a shallower dip than this between it and a higher one is only that one's shoulder."""
+
+Indices = NDArray[np.intp]
 
 
-@dataclass(eq=False)
+@dataclass(frozen=True, eq=False)
+class Peak:
+    """Connected surface points, by their indices, round the one with the highest odds."""
+
+    top: int
+    members: Indices
+
+
+@dataclass(frozen=True, eq=False)
 class Lead:
-    sighting: Sighting
-    """The best one."""
-    others: list[Sighting] = field(default_factory=list)
-    close_ups: list[tuple[float, Pose]] = field(default_factory=list)
-    """The match in each view that was taken in order to check it."""
+    points: Floats
+    """(n, 3) on its surface."""
+    front: Point
+    """The open floor nearest to it, on the side that it was seen from."""
+    score: float
+    """From 0 to 1: how likely it is to be what the question means."""
+    company: list[tuple[Floats, float]]
+    """The points of each thing beside it that may be the question's other thing, and how likely that is."""
 
     @property
-    def extent(self) -> list[Sighting]:
-        """The good sightings, which between them cover more of a large thing than any one."""
-        return [self.sighting, *(other for other in self.others if other.match > 0.8 * self.sighting.match)]
+    def centre(self) -> Point:
+        x, z = np.median(self.points[:, ::2], axis=0)
+        return float(x), float(z)
 
-    def add(self, sighting: Sighting) -> None:
-        if sighting.match > self.sighting.match:
-            sighting, self.sighting = self.sighting, sighting
-        self.others.append(sighting)
-
-    @property
-    def best_pose(self) -> Pose:
-        """The latest close-up that is about as good as any, since each was planned on a better map."""
-        if not self.close_ups:
-            return self.sighting.seen_from
-        best = max(match for match, _ in self.close_ups)
-        return next(pose for match, pose in reversed(self.close_ups) if match >= 0.7 * best)
-
-    @property
-    def match(self) -> float:
-        if not self.close_ups:
-            return _UNCHECKED * self.sighting.match
-        return 0.75 * max(match for match, _ in self.close_ups) + 0.25 * self.sighting.match
+    def is_near(self, point: Point, distance: float) -> bool:
+        return math.dist(self.centre, point) < distance
 
 
-class Leads:
-    def __init__(self, needs_companion: bool) -> None:
-        """A companion is the other thing that the question mentions."""
-        self.all: list[Lead] = []
-        self.companions: list[Sighting] = []
-        self._needs_companion = needs_companion
-
-    def add(self, sightings: list[Sighting]) -> None:
-        for sighting in sightings:
-            lead = next((lead for lead in self.all if lead.sighting.is_same_thing(sighting)), None)
-            if lead is None:
-                self.all.append(Lead(sighting))
-            else:
-                lead.add(sighting)
-
-    def companion_of(self, lead: Lead, within: float) -> Sighting | None:
-        near = (other for other in self.companions if lead.sighting.is_near(other, within))
-        return max(near, key=lambda other: other.match, default=None)
-
-    def strength(self, lead: Lead) -> float:
-        alone = self._needs_companion and not self.companion_of(lead, _COMPANION_DISTANCE)
-        return lead.match * (_WITHOUT_COMPANION if alone else 1)
+def find_peaks(points: Floats, odds: Floats, least: float) -> list[Peak]:
+    """The peaks of at least `least` that stand clear of higher ones, the highest first."""
+    likely = np.flatnonzero(odds > least - _EDGE)
+    likely = likely[np.argsort(-odds[likely], kind="stable")[:_MOST_POINTS]]
+    points, odds = points[likely], odds[likely]
+    higher, lower = KDTree(points).query_pairs(_TOUCHING, output_type="ndarray").T
+    peaks = []
+    for peak in np.setdiff1d(np.flatnonzero(odds >= least), lower)[: 3 * _MOST_LEADS]:
+        near = np.linalg.norm(points - points[peak], axis=1) < _LARGEST_RADIUS
+        summit = _joined_to(peak, near & (odds > min(odds[peak] - _DIP, _SURELY_PART + 0.5)), higher, lower)
+        if summit.min() == peak:
+            members = _joined_to(peak, near & (odds > min(odds[peak] - _EDGE, _SURELY_PART)), higher, lower)
+            peaks.append(Peak(int(likely[peak]), likely[members[members >= peak]]))
+    return peaks[:_MOST_LEADS]
 
 
-def points_of(sightings: list[Sighting]) -> Floats:
-    """An equal number of surface points from each."""
-    clouds = (sighting.points for sighting in sightings)
-    return np.concatenate([cloud[np.linspace(0, len(cloud) - 1, 40).astype(int)] for cloud in clouds])
+def _joined_to(start: int, allowed: Mask, first: Indices, second: Indices) -> Indices:
+    kept = allowed[first] & allowed[second]
+    graph = coo_array((np.ones(kept.sum()), (first[kept], second[kept])), shape=(len(allowed),) * 2)
+    labels = connected_components(graph, directed=False)[1]
+    return np.flatnonzero(labels == labels[start])

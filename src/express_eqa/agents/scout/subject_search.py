@@ -1,103 +1,103 @@
-"""The search for the subject: how far each lead is to be believed, and where it is best seen from."""
-
-from collections import Counter
+"""The search for the subject: its leads, weighed by their room and by what stands near them."""
 
 import numpy as np
+from scipy.special import expit, logit
 
-from express_eqa.agents.perception.embedding import EmbeddingPerception
-from express_eqa.agents.scout.leads import Lead, Leads, points_of
+from express_eqa.agents.perception.inquiry import Inquiry
+from express_eqa.agents.scout.evidence import COMPANION, ROOM_MARK, TARGET, Evidence
+from express_eqa.agents.scout.leads import Lead, Peak, find_peaks
 from express_eqa.agents.scout.room_search import RoomSearch
-from express_eqa.agents.scout.sightings import Sighting
-from express_eqa.agents.scout.spotting import spot_companion, spot_target
-from express_eqa.agents.scout.vantage import Vantage, Vantages
 from express_eqa.agents.settings import ScoutSettings
 from express_eqa.base.contract import Observation
-from express_eqa.base.geometry import Pose
+from express_eqa.base.geometry import Floats
 from express_eqa.mapping.floor_plan import cells_in_the_way, nearest_cell
 from express_eqa.mapping.grid import Point
 from express_eqa.mapping.sight_map import SightMap
 
-_GROUP_REACH = 5.0
-_BESIDE = 2.0
-_MISPLACED = 1.5
-_SHOWN = 0.25
-_MARGIN = 0.6
-_SURROUNDINGS = 1.0
+_BESIDE = 1.2
+_FAINTEST_COMPANION = -1.5
+_COMPANION_SHARE = 0.35
+"""Of a lead's score, where the question places its subject by another thing."""
+_WITHOUT_MARK = 0.6
+_FAINTEST_GLIMPSE, _SPOT = 0.08, 0.4
+_ZOOM_BELOW = 0.3
+_HALVES = ((0.0, 0.3, 0.55, 0.85), (0.45, 0.3, 1.0, 0.85))
+"""A small thing is lost in a whole frame. These squares cover the band in which furniture is seen."""
 
 
 class SubjectSearch:
-    def __init__(
-        self, sight: SightMap, room: RoomSearch, perception: EmbeddingPerception, settings: ScoutSettings
-    ) -> None:
+    def __init__(self, sight: SightMap, room: RoomSearch, inquiry: Inquiry, settings: ScoutSettings) -> None:
+        self.evidence = Evidence(inquiry)
+        self.leads: list[Lead] = []
+        """The best first."""
         self._sight = sight
         self._room = room
-        self._perception = perception
-        self._reading = perception.reading
-        self._settings = settings
-        self._leads = Leads(needs_companion=bool(self._reading.companion) and not self._reading.may_be_absent)
-        self._in_view: list[Sighting] = []
-        self._open = sight.seen
+        self._reading = inquiry.reading
+        self._least = float(logit(settings.least_lead))
+        self._zoom = settings.zoom
+        self._glimpse_worth = settings.glimpse_worth
 
     def take_in(self, observation: Observation) -> None:
         """After the room search has taken the same observation."""
-        self._open = self._sight.seen & ~self._sight.opaque & ~self._sight.partitions
-        self._leads.companions += spot_companion(observation, self._perception)
-        zoom = self._settings.zoom and self._room.fills(observation)
-        self._in_view = spot_target(observation, self._perception, self._settings.least_lead, zoom)
-        self._leads.add(self._in_view)
+        self.evidence.add(observation)
+        self._rank()
+        weak = not self.leads or self.leads[0].score < _ZOOM_BELOW
+        if self._zoom and weak and self._reading.seeks_a_thing and self._room.fills(observation):
+            for part in _HALVES:
+                self.evidence.add(observation, part)
+            self._rank()
 
-    def best_lead(self) -> Lead | None:
-        return max(self._leads.all, key=self.score, default=None)
+    def interest(self) -> Floats:
+        """For each cell, the worth of a nearer look at the leads that have only been glimpsed."""
+        sight = self._sight
+        worth = np.zeros(sight.grid.shape)
+        for lead in self.leads:
+            spot = sight.grid.disc(lead.front, _SPOT) & sight.open_space
+            if lead.score > _FAINTEST_GLIMPSE and spot.any():
+                unseen = max(1 - sight.scrutiny[spot].max(), 0)
+                worth[spot] += (
+                    self._glimpse_worth * lead.score * unseen / (spot.sum() * sight.grid.cell_size**2)
+                )
+        return worth
 
-    def score(self, lead: Lead) -> float:
-        return self._leads.strength(lead) * self._room.credit(self._front(lead.sighting))
+    def roommates(self, lead: Lead) -> list[Lead]:
+        others = (other for other in self.leads if other is not lead)
+        return [other for other in others if self._in_one_room(lead.front, other.front)]
 
-    def is_in_room(self, lead: Lead) -> bool:
-        return self._room.credit(self._front(lead.sighting)) > 0.8
+    def _rank(self) -> None:
+        points, odds, foregrounds = self.evidence.points, self.evidence.odds, self.evidence.foregrounds
+        companions = find_peaks(points, odds[:, COMPANION], _FAINTEST_COMPANION)
+        marks = [self._front(foregrounds[peak.members]) for peak in find_peaks(points, odds[:, ROOM_MARK], 0)]
+        self.leads = []
+        # The wrong rooms must not crowd the right one out of the list.
+        for peak in find_peaks(points, odds[:, TARGET] + np.log(self._room.credit(foregrounds)), self._least):
+            own, front = points[peak.members], self._front(foregrounds[peak.members])
+            beside = [other for other in companions if _gap(own, points[other.top]) < _BESIDE]
+            score = self._match(peak, beside, odds) * float(self._room.credit(np.array(front)))
+            if self._reading.room_mark and not any(self._in_one_room(front, mark) for mark in marks):
+                score *= _WITHOUT_MARK
+            company = [
+                (points[other.members], float(expit(odds[other.top, COMPANION] + 1))) for other in beside
+            ]
+            self.leads.append(Lead(own, front, score, company))
+        self.leads.sort(key=lambda lead: -lead.score)
 
-    def check(self, lead: Lead, observation: Observation) -> None:
-        """Note how well the present view, which was taken for that purpose, bears the lead out."""
-        matches = (seen.match for seen in self._in_view if seen.is_near(lead.sighting, _MISPLACED))
-        lead.close_ups.append((max(matches, default=0.0), observation.pose))
+    def _match(self, peak: Peak, beside: list[Peak], odds: Floats) -> float:
+        match = float(expit(odds[peak.top, TARGET]))
+        if not self._reading.companion or self._reading.may_be_absent:
+            return match
+        company = expit(odds[beside[0].top, COMPANION] if beside else _FAINTEST_COMPANION)
+        return float(match ** (1 - _COMPANION_SHARE) * company**_COMPANION_SHARE)
 
-    def view_of(self, lead: Lead, vantages: Vantages) -> Vantage:
-        """A view of the lead and what the question places by it; if there may be several, of them all."""
-        reading = self._reading
-        several = reading.spans_room
-        group = [seen for member in (self._fellows(lead) if several else [lead]) for seen in member.extent]
-        x, z = np.mean([self._front(member) for member in group], axis=0)
-        if reading.target != reading.subject and (companion := self._leads.companion_of(lead, _BESIDE)):
-            group.append(companion)
-        margin = _MARGIN if reading.is_about_target_alone else _SURROUNDINGS
-        return vantages.best_view_of(points_of(group), (x, z), margin)
-
-    def best_pose(self, lead: Lead) -> Pose:
-        """Of the views so far, the lead's best, unless another showed more of several things."""
-        if not self._reading.spans_room:
-            return lead.best_pose
-        shown = Counter(
-            pose
-            for fellow in self._fellows(lead)
-            for pose in dict.fromkeys(
-                seen.seen_from for seen in (fellow.sighting, *fellow.others) if seen.match > _SHOWN
-            )
-        )
-        return max([lead.best_pose, *reversed(shown)], key=lambda pose: shown[pose])
-
-    def _front(self, sighting: Sighting) -> Point:
-        """The open floor nearest to a sighting, on the side that it was seen from."""
+    def _front(self, foregrounds: Floats) -> Point:
         grid = self._sight.grid
-        return grid.point(nearest_cell(self._open, grid.cell(sighting.foreground)))
+        x, z = np.median(foregrounds, axis=0)
+        return grid.point(nearest_cell(self._sight.open_space, grid.cell((x, z))))
 
-    def _fellows(self, lead: Lead) -> list[Lead]:
-        """The lead, and the others in its room that are nearly as good."""
-        least = 0.45 * self.score(lead)
-        likely = [
-            other
-            for other in self._leads.all
-            if other is lead
-            or (other.sighting.is_near(lead.sighting, _GROUP_REACH) and self.score(other) > least)
-        ]
-        fronts = [self._front(other.sighting) for other in likely]
-        walls = cells_in_the_way(self._sight.grid, self._sight.opaque, self._front(lead.sighting), fronts)
-        return [other for other, count in zip(likely, walls, strict=True) if count <= 3]
+    def _in_one_room(self, first: Point, second: Point) -> bool:
+        sight = self._sight
+        return bool(cells_in_the_way(sight.grid, sight.partitions, first, [second])[0] <= 1)
+
+
+def _gap(points: Floats, point: Floats) -> float:
+    return float(np.linalg.norm(points[:, ::2] - point[::2], axis=1).min())

@@ -7,27 +7,26 @@ from typing import NamedTuple
 import numpy as np
 from scipy import ndimage
 
-from express_eqa.base.geometry import Camera, Floats, Pose, wrap_angle, yaw_towards
-from express_eqa.mapping.floor_plan import cells_in_the_way, nearest_cell
+from express_eqa.agents.scout.framing import Scene, rate_views
+from express_eqa.base.geometry import Camera, Floats, Pose, wrap_angle
+from express_eqa.mapping.floor_plan import nearest_cell
 from express_eqa.mapping.grid import Point
 from express_eqa.mapping.paths import walking_distances
-from express_eqa.mapping.rays import spread_in_sight, value_in_sight
+from express_eqa.mapping.rays import value_in_sight
 from express_eqa.mapping.sight_map import SightMap
 
 _RAYS = 72
 _SIGHT_CELLS = 45
-_PAST_UNSEEN = 0.975
+_PAST_UNSEEN = 0.96
 _PAST_WALL = 0.55
 """The chances of seeing past one unseen cell, and past one in line with a wall."""
 _DIMINISHING = 0.7
 """Half a room tells nearly as much as all of it."""
-_OPEN_SPACE_CELLS = 25
 _NEGLIGIBLE = 0.1
 _DETOUR = 8.0
 _LATTICE_CELLS = 3
-_NEAREST_VIEW = 1.6
-_FRAME_SHARE = 0.8
-"""A thing is seen whole when it lies within this share of the frame."""
+_FURTHEST_VIEW = 4.5
+_WALK, _STAYING_PUT = 0.2, 0.6
 
 
 @dataclass(frozen=True)
@@ -72,7 +71,7 @@ class Vantages:
     def most_revealing(
         self, interest: Interest, step_cost: float, tried: list[Pose]
     ) -> tuple[Vantage, float]:
-        """The view with the most interest per metre, and that interest in square metres."""
+        """The view with the most interest per metre, and the most interest in any view, in square metres."""
         wedges = value_in_sight(*interest, self._clarity, self._cells, _RAYS, _SIGHT_CELLS)
         width = max(round(self._camera.hfov_degrees / 360 * _RAYS) - 1, 1)
         # A slight taper centres the view on what it is meant to show.
@@ -84,42 +83,17 @@ class Vantages:
             gains[np.ix_(near, np.cos(yaws - pose.yaw) > math.cos(math.radians(30)))] = 0
         gains[gains < _NEGLIGIBLE * gains.max()] = 0
         place, ray = divmod(int((gains**_DIMINISHING / (step_cost + self._walks[:, None])).argmax()), _RAYS)
-        return self._vantage(place, yaws[ray]), float(gains[place, ray])
+        return self._vantage(place, yaws[ray]), float(gains.max())
 
-    def best_view_of(self, points: Floats, front: Point, margin: float) -> Vantage:
-        """A near, square-on and cheap view of all the (n, 3) points.
-
-        `front` is open space just before them, and `margin` how far to each side their surroundings matter.
-        """
-        low, high = np.quantile(points, (0.05, 0.95), axis=0)
-        sample = points[:: max(len(points) // 40, 1)]
-        offsets = (low + high)[::2] / 2 - self._points
-        distances = np.maximum(np.linalg.norm(offsets, axis=1), 1e-6)
-        forward = offsets / distances[:, None]
-        relative = sample[None, :, ::2] - self._points[:, None]
-        ahead = np.einsum("vpd,vd->vp", relative, forward)
-        aside = np.einsum("vpd,vd->vp", relative, forward[:, ::-1] * (1, -1))
-        rise = sample[:, 1] - self._pose.position[1] - self._camera.mount_height
-        limit = ahead * _FRAME_SHARE / self._camera.focal_length / 2
-        framed = (np.abs(aside) + margin < limit * self._camera.width) & (
-            np.abs(rise) < limit * self._camera.height
+    def best_view_of(self, scene: Scene) -> Vantage:
+        """A near, whole, square-on and cheap view."""
+        gaps = np.linalg.norm(self._points - scene.front, axis=1)
+        places = np.flatnonzero(gaps <= max(_FURTHEST_VIEW, gaps.min()))
+        faults, yaws = rate_views(
+            scene, self._points[places], self._pose.position[1], self._sight, self._camera
         )
-
-        grid = self._sight.grid
-        clear = cells_in_the_way(grid, self._opaque, front, self._points) <= 1
-        same_room = cells_in_the_way(grid, self._sight.partitions, front, self._points) <= 1
-        cost = (
-            0.25 * self._walks
-            + 0.7 * distances
-            + 10 * (1 - framed.mean(axis=1))
-            + 4 * np.maximum(_NEAREST_VIEW - distances, 0)
-            + 3 * forward @ self._open_side(front)
-            + 2 * ~same_room
-            + 20 * ~clear
-        )
-        cost[0] -= 0.8
-        place = int(cost.argmin())
-        return self._vantage(place, yaw_towards(*forward[place]))
+        best = int((faults + _WALK * self._walks[places] - _STAYING_PUT * (places == 0)).argmin())
+        return self._vantage(places[best], yaws[best])
 
     def most_in_sight(self, interest: Interest) -> float:
         """The most interest, in square metres, that any one place has in sight."""
@@ -128,15 +102,6 @@ class Vantages:
 
     def is_present_view(self, vantage: Vantage) -> bool:
         return vantage.walk == 0 and abs(wrap_angle(vantage.yaw - self._pose.yaw)) < math.radians(12)
-
-    def _open_side(self, front: Point) -> Floats:
-        """Towards the open space round a point: long beside a wall, and short in the middle of a room."""
-        sight = self._sight
-        walls, cell = sight.partitions | sight.presumed_walls, sight.grid.cell(front)
-        room = spread_in_sight(np.ones((1, 1)), walls, np.array([cell]), _OPEN_SPACE_CELLS)[..., 0]
-        cells = np.argwhere(room)
-        towards = (cells - cell)[:, ::-1] / np.maximum(np.linalg.norm(cells - cell, axis=1), 1)[:, None]
-        return np.asarray(towards.sum(axis=0) / max(len(cells), 1))
 
     def _vantage(self, place: int, yaw: float) -> Vantage:
         x, z = self._points[place]
