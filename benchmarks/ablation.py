@@ -14,7 +14,7 @@ WITHOUT = {
     "room-belief": "room_belief=false",
     "approach": "approach=false",
     "zoom": "zoom=false",
-    "early-settling": "searched_area=0",
+    "glimpses": "glimpse_worth=0",
     "walking-cost": "step_cost=1000",
 }
 

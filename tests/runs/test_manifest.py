@@ -20,3 +20,15 @@ def test_a_run_by_an_earlier_releases_agents_is_not_mixed_with_todays(tmp_path):
     open_run(tmp_path, earlier, [])
     with pytest.raises(EqaError, match=r"express-eqa 0\.1\.0.*still be scored"):
         open_run(tmp_path, today, [])
+
+
+def test_a_users_own_agent_resumes_after_the_scout_is_retuned():
+    today = describe_run(resolve_agent("examples.wall_avoider:WallAvoider"), load_settings())
+    retuned = today.model_copy(update={"settings": today.settings | {"agent.scout.step_cost": 1.5}})
+    assert len(differences(retuned, today)) == 1
+    assert differences(retuned.model_copy(update={"versions": {"express-eqa": "0.1.0"}}), today) == []
+
+
+def test_the_papers_configuration_keeps_the_prompts_of_the_first_release():
+    settings = load_settings(overrides={"agent.perception": "vlm", "agent.answering": "plain"})
+    assert describe_run(resolve_agent("fine-eqa"), settings).prompts_hash == "46f5c53bdf3123ca"

@@ -1,8 +1,10 @@
-"""Every word that an agent says to a model, in one place so that a run can store their hash."""
+"""The words that an agent says to a model, in one place so that a run can store their hash."""
 
 import hashlib
 from collections.abc import Iterable
 from string import ascii_uppercase
+
+from express_eqa.agents.language import uses
 
 RANK_REGIONS = (
     'Someone at home asks: "{question}"\n'
@@ -43,7 +45,6 @@ CAPTIONS_PREFACE = "On a walk through a home, you saw these views in turn:\n{cap
 
 REGION_PHOTO = "a photo of a {region} in a home."
 NO_REGION_PHOTO = "a photo of a blank wall."
-USE_ASKED = "what can i use to {use}?"
 THING_PHOTO = "a photo of {thing}."
 STATE_PHOTOS = {
     "open": "a photo of an open {thing}.",
@@ -66,7 +67,9 @@ def lettered(options: Iterable[str]) -> str:
     return "\n".join(f"{letter}. {option}" for letter, option in zip(ascii_uppercase, options, strict=False))
 
 
-def prompts_hash() -> str:
-    """Changes whenever a prompt does."""
+def prompts_hash(with_embeddings: bool) -> str:
+    """Changes whenever a prompt does. Only agents that embed pictures read the table of uses."""
     prompts = sorted((name, value) for name, value in globals().items() if name.isupper())
+    if with_embeddings:
+        prompts.append((uses.USE_ASKED, uses.USES))
     return hashlib.sha256(repr(prompts).encode()).hexdigest()[:16]

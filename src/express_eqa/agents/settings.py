@@ -50,7 +50,7 @@ class ScoutSettings(Settings):
     least_lead: float = Field(0.01, gt=0, le=1)
     """The weakest match that is remembered as a lead."""
     conviction: float = Field(0.8, ge=0)
-    """The score at which a lead is approached and then accepted. It halves as the steps run out."""
+    """The score at which a lead is accepted. Less will do as the unseen space and the steps run out."""
     glimpse_worth: float = Field(100.0, ge=0)
     """The square metres of an unknown room that a nearer look at a certain lead is worth."""
     room_belief: bool = True

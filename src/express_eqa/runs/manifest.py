@@ -37,7 +37,7 @@ def describe_run(spec: AgentSpec, settings: RunSettings, dataset: str = "") -> M
         privileged=spec.privileged,
         models=models,
         perception="vlm" if "perception" in roles else "embedding" if "embedding" in roles else None,
-        prompts_hash=prompts_hash() if roles else None,
+        prompts_hash=prompts_hash(spec.name in AGENT_NAMES and "embedding" in roles) if roles else None,
         settings=others,
     )
 
@@ -65,6 +65,9 @@ def differences(first: Manifest, second: Manifest) -> list[tuple[str, Any, Any]]
     a, b = _identity(first), _identity(second)
     # A setting that only one of them has comes with another agent or model, or with a later version.
     found = [(key, a[key], b[key]) for key in a if key in b and a[key] != b[key]]
+    if first.agent != "scout" and first.versions.get("express-eqa") != second.versions.get("express-eqa"):
+        # A release may retune the scout, which must not keep a user's own agent from resuming.
+        found = [entry for entry in found if not entry[0].startswith("agent.scout.")]
     telling = [entry for entry in found if entry[0] == "agent"]
     return telling or [entry for entry in found if entry[0] != "protocol_name"] or found
 

@@ -1,5 +1,6 @@
 """Common knowledge that a small model lacks: what the things in a home are for."""
 
+USE_ASKED = "what can i use to {use}?"
 USES: dict[str, tuple[str, ...]] = {
     "cool down when it is hot": ("air conditioner", "ceiling fan", "thermostat"),
     "get warm when it is cold": ("radiator", "fireplace", "thermostat"),

@@ -4,10 +4,9 @@ from collections.abc import Collection
 
 import numpy as np
 
-from express_eqa.agents import prompts
 from express_eqa.agents.language.phrases import singular
 from express_eqa.agents.language.reading import read_question
-from express_eqa.agents.language.uses import USES
+from express_eqa.agents.language.uses import USE_ASKED, USES
 from express_eqa.agents.perception.recogniser import Recogniser
 from express_eqa.agents.perception.windows import EmbeddedView, embed_view
 from express_eqa.base.geometry import Floats, Rgb
@@ -56,7 +55,7 @@ class Inquiry:
 
 
 def _things_for(purpose: str, embedding: EmbeddingModel) -> dict[str, float]:
-    uses = embedding.embed_texts([prompts.USE_ASKED.format(use=use) for use in USES])
+    uses = embedding.embed_texts([USE_ASKED.format(use=use) for use in USES])
     # What all such questions share would swamp what tells them apart.
     asked, uses = embedding.embed_texts([purpose.lower()])[0] - uses.mean(axis=0), uses - uses.mean(axis=0)
     likeness = uses @ asked / np.linalg.norm(uses, axis=1)

@@ -10,20 +10,25 @@ from express_eqa.base.geometry import Floats
 _FELLOW, _RIVAL = 0.3, 0.6
 """The shares of a lead's score at which another may be meant as well, or instead."""
 _GROUP_REACH, _RIVAL_REACH = 5.0, 3.0
-_MARGIN, _SURROUNDINGS = 0.2, 0.8
+_MARGIN, _SURROUNDINGS = 0.2, 0.6
 _HEIGHTS = {"on": (0.0, 0.3), "above": (0.2, 1.0)}
 """How far over a landmark's top a thing lies."""
 _BACKGROUND = 0.25
 """How much it matters to show what is not asked about, but may help."""
+_NEIGHBOURS = 0.5
 _SURELY_THERE = 0.6
 
 
-def compose(reading: Reading, lead: Lead, roommates: list[Lead]) -> Scene:
-    """`roommates` are the other leads in its room, the best first."""
+def compose(reading: Reading, lead: Lead, roommates: list[Lead], neighbours: Floats) -> Scene:
+    """`roommates` are the other leads in its room, the best first, and `neighbours` the points of
+    whatever stands round it.
+    """
     parts, margin = [(lead.points, 1.0)], _MARGIN if reading.is_about_target_alone else _SURROUNDINGS
     if reading.target != reading.subject and reading.relation in _HEIGHTS:
         over = _space_over(lead.points, _HEIGHTS[reading.relation])
         parts, margin = [(over, 1.0), (lead.points, _BACKGROUND)], _MARGIN
+    elif len(neighbours) and not reading.spans_room and not reading.is_about_target_alone:
+        parts.append((neighbours, _NEIGHBOURS))
 
     company = lead.company if reading.counts else lead.company[:1]
     if reading.companion != reading.subject:

@@ -25,6 +25,8 @@ _FAINT, _PRESENT = 0.15, 0.25
 """The score below which a lead never ends the search, and that below which its thing may not be there."""
 _HALF_GAIN, _HALF_AREA = 1.5, 0.4
 """With these square metres of interest, and of the right room, left to see, half the conviction will do."""
+_EVEN_ODDS = 0.2
+"""A search that ends on a lead with this score has found its subject about half the time."""
 _GOOD_ROOM_VIEW = 0.4
 _ASTRAY = 0.25
 """A move that ends further than this from its aim was aimed at a place that cannot be reached."""
@@ -120,14 +122,16 @@ class Scout(Answerer):
         if lead is None or (self._reading.room_can_answer and lead.score < _PRESENT):
             quality, pose = self._room.best_view()
             return self._return(observation, pose, quality * (1 if self._reading.room_can_answer else 0.3))
+        confidence = float(np.interp(lead.score, (0, _EVEN_ODDS, 1), (0, 0.5, 1)))
         if not self.settings.scout.approach:
-            return self._return(observation, self._subject.evidence.clearest_pose(lead.centre), lead.score)
-        view = vantages.best_view_of(compose(self._reading, lead, self._subject.roommates(lead)))
+            return self._return(observation, self._subject.evidence.clearest_pose(lead.centre), confidence)
+        neighbours = self._subject.neighbours(lead, observation.pose.position[1])
+        view = vantages.best_view_of(compose(self._reading, lead, self._subject.roommates(lead), neighbours))
         if vantages.is_present_view(view):
-            return self._return(observation, observation.pose, lead.score)
+            return self._return(observation, observation.pose, confidence)
         self._approached.append(lead.centre)
         if observation.steps_left == 1 or self._close_ups(lead) >= _CLOSE_UPS:
-            self._confidence = lead.score
+            self._confidence = confidence
         reason = f"Going for a better look at the {self._reading.target or 'lead'}."
         return _go(observation, view, Trace("approach", reason))
 

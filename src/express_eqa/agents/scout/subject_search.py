@@ -1,6 +1,7 @@
 """The search for the subject: its leads, weighed by their room and by what stands near them."""
 
 import numpy as np
+from scipy.spatial import KDTree
 from scipy.special import expit, logit
 
 from express_eqa.agents.perception.inquiry import Inquiry
@@ -14,7 +15,7 @@ from express_eqa.mapping.floor_plan import cells_in_the_way, nearest_cell
 from express_eqa.mapping.grid import Point
 from express_eqa.mapping.sight_map import SightMap
 
-_BESIDE = 1.2
+_BESIDE, _NEIGHBOURING = 1.2, 0.9
 _FAINTEST_COMPANION = -1.5
 _COMPANION_SHARE = 0.35
 """Of a lead's score, where the question places its subject by another thing."""
@@ -63,6 +64,15 @@ class SubjectSearch:
     def roommates(self, lead: Lead) -> list[Lead]:
         others = (other for other in self.leads if other is not lead)
         return [other for other in others if self._in_one_room(lead.front, other.front)]
+
+    def neighbours(self, lead: Lead, floor: float) -> Floats:
+        """The points of the furniture round a lead, on its side of the walls."""
+        sight, points = self._sight, self.evidence.points
+        gaps = KDTree(lead.points[:, ::2]).query(points[:, ::2])[0]
+        standing = (points[:, 1] > floor + 0.1) & (points[:, 1] < floor + 1.3)
+        points = points[standing & (gaps > 0.15) & (gaps < _NEIGHBOURING)]
+        walls = cells_in_the_way(sight.grid, sight.partitions, lead.front, points[:, ::2])
+        return points[walls == 0]
 
     def _rank(self) -> None:
         points, odds, foregrounds = self.evidence.points, self.evidence.odds, self.evidence.foregrounds
