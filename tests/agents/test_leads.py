@@ -9,6 +9,7 @@ from express_eqa.agents.scout.evidence import TARGET, Evidence
 from express_eqa.agents.scout.framing import Scene, rate_views
 from express_eqa.agents.scout.leads import find_peaks
 from express_eqa.base.geometry import Pose, yaw_towards
+from express_eqa.mapping.rays import value_in_sight
 from express_eqa.mapping.sight_map import SightMap
 from express_eqa.mapping.surface_map import SurfaceMap
 from tests.support.box_world import CAMERA, GREY, RED, observe, room
@@ -66,3 +67,12 @@ def test_a_view_over_a_low_table_beats_one_into_a_screen():
     faults, yaws = rate_views(Scene([(thing, 1.0)], (0, 0), 0.2), places, 0.1, sight, CAMERA)
     assert faults[0] < faults[1] - 5
     assert yaws[0] == pytest.approx(-math.pi / 2)
+
+
+def test_a_full_circle_of_wedges_sums_to_the_disc_that_they_cover():
+    ones, middle = np.ones((61, 61)), np.array([(30, 30)])
+    assert value_in_sight(ones, ones, ones, middle, 72, 25).sum() == pytest.approx(
+        math.pi * 24.5**2, rel=0.01
+    )
+    at_the_edge = value_in_sight(ones, ones, ones, np.array([(0, 30)]), 4, 25)[0]
+    assert at_the_edge == pytest.approx([0, *[math.pi * 24.5**2 / 4] * 3], rel=0.01)

@@ -22,25 +22,33 @@ def value_in_sight(
     A cell whose value is NaN is unseen, and worth what `beyond` says of the last seen cell before it.
     `clarity` is the chance of seeing into and past each cell.
     """
+    rows, columns = values.shape
+    # One padded row a cell, so that a step needs no test of bounds and reads one line of memory.
+    width = columns + 2 * reach
+    padded = np.zeros((rows + 2 * reach, width, 3), np.float32)
+    inner = padded[reach:-reach, reach:-reach]
+    inner[:, :, 0], inner[:, :, 1], inner[:, :, 2] = clarity, values, beyond
+    layers = padded.reshape(-1, 3)
+    angles, steps = np.arange(rays).reshape(-1, 1) * math.tau / rays, np.arange(reach)
+    offsets = (np.rint(-np.cos(angles) * steps) * width + np.rint(-np.sin(angles) * steps)).astype(np.intp)
+
     sums = np.zeros((len(cells), rays))
-    for ray in range(rays):
-        row_step, column_step = -math.cos(ray * math.tau / rays), -math.sin(ray * math.tau / rays)
-        for index in range(len(cells)):
-            chance, carried = 1.0, beyond[cells[index, 0], cells[index, 1]]
+    for index in range(len(cells)):
+        origin = (cells[index, 0] + reach) * width + cells[index, 1] + reach
+        for ray in range(rays):
+            chance, carried, total = 1.0, layers[origin, 2], 0.0
             for step in range(1, reach):
-                row = math.floor(cells[index, 0] + 0.5 + step * row_step)
-                column = math.floor(cells[index, 1] + 0.5 + step * column_step)
-                if not (0 <= row < values.shape[0] and 0 <= column < values.shape[1]):
-                    break
-                chance *= clarity[row, column]
+                cell = origin + offsets[ray, step]
+                chance *= layers[cell, 0]
                 if chance < 0.01:
                     break
-                value = values[row, column]
+                value = layers[cell, 1]
                 if math.isnan(value):
                     value = carried
                 else:
-                    carried = beyond[row, column]
-                sums[index, ray] += chance * value * step * math.tau / rays
+                    carried = layers[cell, 2]
+                total += chance * value * step
+            sums[index, ray] = total * math.tau / rays
     return sums
 
 

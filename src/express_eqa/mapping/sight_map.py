@@ -107,7 +107,7 @@ class SightMap:
     def opaque(self) -> Mask:
         """What stands tall at eye level. Grown by a cell, to close the gaps in a wall seen edge-on."""
         solid = _grown(self._solid.on(self.grid)[..., _EYE_LEVEL - 3 :])
-        tall: Mask = solid[..., 3] & (solid.sum(axis=2) >= _SCREEN_LEVELS)
+        tall: Mask = solid[..., 3] & (np.einsum("ijk->ij", solid.view(np.uint8)) >= _SCREEN_LEVELS)
         return tall | _grown(self._screens.on(self.grid))
 
     @cached_property
@@ -161,8 +161,9 @@ class SightMap:
 
     def _sweep(self, reach: Floats, struck: Mask, pose: Pose, camera: Camera) -> None:
         """Mark the cells in front of the furthest thing that each column of the image shows."""
-        cells = self.grid.points(np.moveaxis(np.indices(self.grid.shape), 0, 2))
-        dx, dz = cells[..., 0] - pose.position[0], cells[..., 1] - pose.position[2]
+        rows, columns = np.indices(self.grid.shape, sparse=True)
+        dx = (columns + 0.5) * _CELL + self.grid.origin[0] - pose.position[0]
+        dz = (rows + 0.5) * _CELL + self.grid.origin[1] - pose.position[2]
         sin, cos = np.sin(pose.yaw), np.cos(pose.yaw)
         ahead = -dx * sin - dz * cos
         column = (

@@ -2,13 +2,14 @@
 
 import math
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
+from scipy.sparse import csr_array
 from scipy.spatial import KDTree
 
+from express_eqa.base.compiled import compiled
 from express_eqa.base.geometry import Floats
 from express_eqa.mapping.grid import Mask, Point
 
@@ -57,20 +58,32 @@ def find_peaks(points: Floats, odds: Floats, least: float) -> list[Peak]:
     """The peaks of at least `least` that stand clear of higher ones, the highest first."""
     likely = np.flatnonzero(odds > least - _EDGE)
     likely = likely[np.argsort(-odds[likely], kind="stable")[:_MOST_POINTS]]
+    if not (odds >= least).any():
+        return []
     points, odds = points[likely], odds[likely]
     higher, lower = KDTree(points).query_pairs(_TOUCHING, output_type="ndarray").T
-    peaks = []
-    for peak in np.setdiff1d(np.flatnonzero(odds >= least), lower)[: 3 * _MOST_LEADS]:
-        near = np.linalg.norm(points - points[peak], axis=1) < _LARGEST_RADIUS
-        summit = _joined_to(peak, near & (odds > min(odds[peak] - _DIP, _SURELY_PART + 0.5)), higher, lower)
-        if summit.min() == peak:
-            members = _joined_to(peak, near & (odds > min(odds[peak] - _EDGE, _SURELY_PART)), higher, lower)
-            peaks.append(Peak(int(likely[peak]), likely[members[members >= peak]]))
+    ends = np.concatenate([higher, lower]), np.concatenate([lower, higher])
+    touching = csr_array((np.ones(len(ends[0]), bool), ends), shape=(len(points), len(points)))
+    peaks: list[Peak] = []
+    for top in np.setdiff1d(np.flatnonzero(odds >= least), lower)[: 3 * _MOST_LEADS]:
+        flood = partial(_flood, int(top), points, touching.indptr, touching.indices)
+        if flood(odds > min(odds[top] - _DIP, _SURELY_PART + 0.5))[0] == top:
+            members = flood(odds > min(odds[top] - _EDGE, _SURELY_PART))
+            peaks.append(Peak(int(likely[top]), likely[members[members >= top]]))
     return peaks[:_MOST_LEADS]
 
 
-def _joined_to(start: int, allowed: Mask, first: Indices, second: Indices) -> Indices:
-    kept = allowed[first] & allowed[second]
-    graph = coo_array((np.ones(kept.sum()), (first[kept], second[kept])), shape=(len(allowed),) * 2)
-    labels = connected_components(graph, directed=False)[1]
-    return np.flatnonzero(labels == labels[start])
+@compiled
+def _flood(start: int, points: Floats, offsets: Indices, neighbours: Indices, allowed: Mask) -> Indices:
+    """In order, the points near `start` that allowed ones join to it, in a graph of compressed rows."""
+    reached = np.zeros(len(points), np.bool_)
+    reached[start] = True
+    waiting = [start]
+    while waiting:
+        point = waiting.pop()
+        for other in neighbours[offsets[point] : offsets[point + 1]]:
+            if allowed[other] and not reached[other]:
+                reached[other] = ((points[other] - points[start]) ** 2).sum() < _LARGEST_RADIUS**2
+                if reached[other]:
+                    waiting.append(int(other))
+    return np.flatnonzero(reached)

@@ -79,11 +79,12 @@ class Vantages:
         gains = ndimage.correlate1d(wedges, taper, axis=1, mode="wrap") * self._sight.grid.cell_size**2
         yaws = np.arange(_RAYS) * math.tau / _RAYS
         for pose in tried:
-            near = np.linalg.norm(self._points - pose.position[::2], axis=1) < 0.8
+            near = np.hypot(*(self._points - pose.position[::2]).T) < 0.8
             gains[np.ix_(near, np.cos(yaws - pose.yaw) > math.cos(math.radians(30)))] = 0
-        gains[gains < _NEGLIGIBLE * gains.max()] = 0
-        place, ray = divmod(int((gains**_DIMINISHING / (step_cost + self._walks[:, None])).argmax()), _RAYS)
-        return self._vantage(place, yaws[ray]), float(gains.max())
+        best = gains.max(axis=1)
+        best[best < _NEGLIGIBLE * best.max()] = 0
+        place = int((best**_DIMINISHING / (step_cost + self._walks)).argmax())
+        return self._vantage(place, yaws[gains[place].argmax()]), float(best.max())
 
     def best_view_of(self, scene: Scene) -> Vantage:
         """A near, whole, square-on and cheap view."""
