@@ -88,3 +88,7 @@ def test_it_counts_from_where_all_are_in_view():
     last = episode([*room((-4, 4), (-4, 2), GREEN), *boxes], 25, task=Task(question))[-1][0]
     red = (last.rgb == RED).all(axis=2).any(axis=0)
     assert np.count_nonzero(np.diff(red, prepend=False, append=False)) == 4
+
+
+def test_a_question_about_no_thing_and_no_room_is_answered_from_the_first_open_view():
+    assert len(episode(room((-5, 5), (-5, 5)), 25, task=Task("What colour is the floor?"))) == 1

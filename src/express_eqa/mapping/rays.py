@@ -20,7 +20,7 @@ def value_in_sight(
     """(cells, rays) sums of `values` over each ray's wedge. Ray k has a yaw of k / rays turns.
 
     A cell whose value is NaN is unseen, and worth what `beyond` says of the last seen cell before it.
-    `clarity` is the chance of seeing into and past each cell.
+    `clarity` is the chance of seeing into and past each cell. `cells` must lie on the layers.
     """
     rows, columns = values.shape
     # One padded row a cell, so that a step needs no test of bounds and reads one line of memory.

@@ -11,12 +11,7 @@ from express_eqa.agents.language.reading import likely_regions
 from express_eqa.agents.language.rooms import lookalikes
 from express_eqa.agents.perception.inquiry import Inquiry
 from express_eqa.agents.perception.protocol import Pixel
-from express_eqa.agents.perception.windows import (
-    PATCHES,
-    STRIPS,
-    centre_columns,
-    patch_depths,
-)
+from express_eqa.agents.perception.windows import PATCHES, STRIPS, centre_columns, patch_depths
 from express_eqa.agents.settings import StopSettings
 from express_eqa.base.geometry import Depth, Floats, Rgb
 from express_eqa.models.protocols import Models
@@ -38,22 +33,12 @@ class EmbeddingPerception:
         in_region = float(self._inquiry.recogniser.region_match(view.whole, region)[0]) if region else 1.0
         if not self._inquiry.reading.seeks_a_thing:
             return in_region**2
-        match = float(
-            (expit(self._inquiry.target_odds(rgb)) * (patch_depths(depth) < settings.max_distance)).max()
-        )
+        near = patch_depths(depth) < settings.max_distance
+        match = float((expit(self._inquiry.target_odds(rgb)) * near).max())
         if match < settings.min_match or in_region < settings.min_region:
             return 0.25 * match * in_region
         agreement = (match + self._confirm(rgb)) / 2
         return float(np.interp(agreement, (0, settings.min_agreement, 1), (0.25, 0.5, 1)))
-
-    def _confirm(self, rgb: Rgb) -> float:
-        """The chat model's probability that what is sought is in view."""
-        reading = self._inquiry.reading
-        if reading.target and not reading.purpose:
-            prompt = prompts.SUBJECT_IN_VIEW.format(subject=with_article(reading.target))
-        else:
-            prompt = prompts.MEANS_IN_VIEW.format(question=reading.purpose)
-        return self._models.chat("stop").choose(prompt, ["Yes", "No"], [rgb])[0]
 
     def promise(self, rgb: Rgb) -> float:
         return float(self._relevance(rgb).max())
@@ -68,21 +53,25 @@ class EmbeddingPerception:
         return next((region for region in self._regions if label in lookalikes(region)), label)
 
     def representative(self, rgb: Rgb, markers: Sequence[Pixel], region: str) -> int:
-        return int(
-            _towards(
-                markers, rgb, self._inquiry.recogniser.region_match(self._inquiry.embed(rgb).strips, region)
-            ).argmax()
-        )
+        matches = self._inquiry.recogniser.region_match(self._inquiry.embed(rgb).strips, region)
+        return int(_towards(markers, rgb, matches).argmax())
+
+    def _confirm(self, rgb: Rgb) -> float:
+        """The chat model's probability that what is sought is in view."""
+        reading = self._inquiry.reading
+        if reading.target and not reading.purpose:
+            prompt = prompts.SUBJECT_IN_VIEW.format(subject=with_article(reading.target))
+        else:
+            prompt = prompts.MEANS_IN_VIEW.format(question=reading.purpose)
+        return self._models.chat("stop").choose(prompt, ["Yes", "No"], [rgb])[0]
 
     def _relevance(self, rgb: Rgb) -> Floats:
         """For each strip, how well it matches the first target region and the thing sought."""
         view = self._inquiry.embed(rgb)
         matches = [self._inquiry.recogniser.region_match(view.strips, region) for region in self._regions[:1]]
         if self._inquiry.reading.seeks_a_thing:
-            best, columns = (
-                expit(self._inquiry.target_odds(rgb).max(axis=0)),
-                (np.arange(PATCHES) + 0.5) / PATCHES,
-            )
+            best = expit(self._inquiry.target_odds(rgb).max(axis=0))
+            columns = (np.arange(PATCHES) + 0.5) / PATCHES
             inside = [[left < column < right for column in columns] for left, _, right, _ in STRIPS]
             matches.append((best * inside).max(axis=1))
         return np.mean(matches, axis=0) if matches else np.zeros(len(STRIPS))

@@ -26,13 +26,15 @@ class Inquiry:
         self.recogniser = Recogniser(embedding)
         self._embedding = embedding
         self._last: tuple[Rgb, EmbeddedView] | None = None
+        self._odds: dict[str, Floats] = {}
+        """In the last frame."""
         self.means = _things_for(self.reading.purpose, embedding) if self.reading.purpose else {}
         """Things known to serve the question's purpose, each with its log odds against the likeliest."""
 
     def embed(self, rgb: Rgb) -> EmbeddedView:
         """A frame is encoded once, however much is asked of it."""
         if self._last is None or self._last[0] is not rgb:
-            self._last = rgb, embed_view(self._embedding, rgb)
+            self._last, self._odds = (rgb, embed_view(self._embedding, rgb)), {}
         return self._last[1]
 
     def region_of(self, rgb: Rgb, expected: Collection[str] = ()) -> str:
@@ -41,7 +43,9 @@ class Inquiry:
     def odds_of(self, thing: str, rgb: Rgb) -> Floats:
         """For each patch, the log odds that it shows that thing, or one of those things."""
         view, names = self.embed(rgb), dict.fromkeys((thing, singular(thing)))
-        return np.asarray(np.max([self.recogniser.locate(view, name, self.means) for name in names], axis=0))
+        if thing not in self._odds:
+            self._odds[thing] = np.max([self.recogniser.locate(view, name, self.means) for name in names], 0)
+        return self._odds[thing]
 
     def target_odds(self, rgb: Rgb) -> Floats:
         """The same for whatever is sought. The question must seek a thing."""

@@ -20,9 +20,7 @@ _SURELY_THERE = 0.6
 
 
 def compose(reading: Reading, lead: Lead, roommates: list[Lead], neighbours: Floats) -> Scene:
-    """`roommates` are the other leads in its room, the best first, and `neighbours` the points of
-    whatever stands round it.
-    """
+    """`roommates` are the other leads in its room, the best first. `neighbours` are points round it."""
     parts, margin = [(lead.points, 1.0)], _MARGIN if reading.is_about_target_alone else _SURROUNDINGS
     if reading.target != reading.subject and reading.relation in _HEIGHTS:
         over = _space_over(lead.points, _HEIGHTS[reading.relation])

@@ -14,7 +14,8 @@ _SAMPLES = 20
 _FRAME_SHARE = 0.85
 """A thing is seen whole when it lies within this share of the frame."""
 _NEAREST_VIEW = 1.1
-_FAR = 1.8
+_PER_METRE, _PER_METRE_TOO_NEAR, _FROM_THE_SIDE, _THROUGH_A_DOOR = 1.8, 4.0, 3.0, 2.0
+"""What each fault of a view costs. Missing the main thing altogether costs 12."""
 _OPEN_SPACE_CELLS = 25
 
 
@@ -31,7 +32,7 @@ class Scene:
 def rate_views(
     scene: Scene, places: Floats, floor: float, sight: SightMap, camera: Camera
 ) -> tuple[Floats, Floats]:
-    """For each of the (n, 2) places, the faults of its best view, in metres' worth, and that view's yaw."""
+    """For each of the (n, 2) places, the cost of its best view's faults, and that view's yaw."""
     points = np.concatenate(
         [part[np.linspace(0, len(part) - 1, _SAMPLES).astype(int)] for part, _ in scene.parts]
     )
@@ -60,10 +61,10 @@ def rate_views(
     same_room = cells_in_the_way(sight.grid, sight.partitions, scene.front, places) <= 1
     cost = (
         faults.min(axis=0)
-        + _FAR * distances
-        + 4 * np.maximum(_NEAREST_VIEW - distances, 0)
-        + 3 * (offsets / distances[:, None]) @ _open_side(scene.front, sight)
-        + 2 * ~same_room
+        + _PER_METRE * distances
+        + _PER_METRE_TOO_NEAR * np.maximum(_NEAREST_VIEW - distances, 0)
+        + _FROM_THE_SIDE * (offsets / distances[:, None]) @ _open_side(scene.front, sight)
+        + _THROUGH_A_DOOR * ~same_room
     )
     return cost, towards + turns.ravel()[faults.argmin(axis=0)]
 

@@ -15,9 +15,8 @@ from express_eqa.mapping.grid import Mask, Point
 
 _MOST_LEADS = 8
 _MOST_POINTS = 1500
-_EDGE = 1.2
-"""A thing ends where the log odds have fallen this far below its peak."""
-_SURELY_PART = -0.3
+_EDGE, _SURELY_PART = 1.2, -0.3
+"""A thing ends where the log odds have fallen that far below its peak, and below that level."""
 _TOUCHING = 0.4
 _LARGEST_RADIUS = 2.0
 _DIP = 0.7
@@ -56,10 +55,10 @@ class Lead:
 
 def find_peaks(points: Floats, odds: Floats, least: float) -> list[Peak]:
     """The peaks of at least `least` that stand clear of higher ones, the highest first."""
-    likely = np.flatnonzero(odds > least - _EDGE)
-    likely = likely[np.argsort(-odds[likely], kind="stable")[:_MOST_POINTS]]
     if not (odds >= least).any():
         return []
+    likely = np.flatnonzero(odds > least - _EDGE)
+    likely = likely[np.argsort(-odds[likely], kind="stable")[:_MOST_POINTS]]
     points, odds = points[likely], odds[likely]
     higher, lower = KDTree(points).query_pairs(_TOUCHING, output_type="ndarray").T
     ends = np.concatenate([higher, lower]), np.concatenate([lower, higher])

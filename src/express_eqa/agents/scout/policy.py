@@ -110,7 +110,9 @@ class Scout(Answerer):
         """Whether a question about the room itself, or about a thing that is not in it, can be answered."""
         reading = self._reading
         if not reading.seeks_a_thing:
-            return self._room.best_view()[0] > _GOOD_ROOM_VIEW and self._room.is_found
+            return self._room.best_view()[0] > _GOOD_ROOM_VIEW and (
+                self._room.is_found or not self._room.region
+            )
         searched = area_left < self.settings.scout.searched_area
         return searched and bool(reading.named_region) and reading.room_can_answer
 

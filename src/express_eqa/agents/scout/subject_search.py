@@ -72,7 +72,7 @@ class SubjectSearch:
         standing = (points[:, 1] > floor + 0.1) & (points[:, 1] < floor + 1.3)
         points = points[standing & (gaps > 0.15) & (gaps < _NEIGHBOURING)]
         walls = cells_in_the_way(sight.grid, sight.partitions, lead.front, points[:, ::2])
-        return points[walls == 0]
+        return np.asarray(points[walls == 0])
 
     def _rank(self) -> None:
         points, odds, foregrounds = self.evidence.points, self.evidence.odds, self.evidence.foregrounds

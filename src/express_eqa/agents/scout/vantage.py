@@ -27,6 +27,7 @@ _DETOUR = 8.0
 _LATTICE_CELLS = 3
 _FURTHEST_VIEW = 4.5
 _WALK, _STAYING_PUT = 0.2, 0.6
+"""Against a view's faults: the cost of a metre's walk, and the gain of making none."""
 
 
 @dataclass(frozen=True)
@@ -64,9 +65,8 @@ class Vantages:
         self._cells = np.concatenate([[grid.cell(here)], elsewhere])
         self._points = np.concatenate([[here], grid.points(elsewhere)])
         self._walks = np.concatenate([[0], distances[tuple(elsewhere.T)]])
-        self._opaque = sight.opaque
         unseen = np.where(sight.presumed_walls, _PAST_WALL, _PAST_UNSEEN)
-        self._clarity = np.where(sight.seen, 1, unseen) * ~self._opaque
+        self._clarity = np.where(sight.seen, 1, unseen) * ~sight.opaque
 
     def most_revealing(
         self, interest: Interest, step_cost: float, tried: list[Pose]
