@@ -91,4 +91,5 @@ def test_it_counts_from_where_all_are_in_view():
 
 
 def test_a_question_about_no_thing_and_no_room_is_answered_from_the_first_open_view():
-    assert len(episode(room((-5, 5), (-5, 5)), 25, task=Task("What colour is the floor?"))) == 1
+    ceiling = ((-5, 3, -5), (5, 3.2, 5), GREY)
+    assert len(episode([*room((-5, 5), (-5, 5)), ceiling], 25, task=Task("What colour is the floor?"))) == 1
