@@ -14,7 +14,6 @@ WITHOUT = {
     "room-belief": "room_belief=false",
     "approach": "approach=false",
     "zoom": "zoom=false",
-    "glimpses": "glimpse_worth=0",
     "walking-cost": "step_cost=1000",
 }
 

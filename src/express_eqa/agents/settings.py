@@ -51,8 +51,6 @@ class ScoutSettings(Settings):
     """The weakest match that is remembered as a lead."""
     conviction: float = Field(0.8, ge=0)
     """The score at which a lead is accepted. Less will do as the unseen space and the steps run out."""
-    glimpse_worth: float = Field(100.0, ge=0)
-    """The square metres of an unknown room that a nearer look at a certain lead is worth."""
     room_belief: bool = True
     """Whether what rooms look like steers the search and weighs the leads."""
     searched_area: float = Field(0.7, ge=0)

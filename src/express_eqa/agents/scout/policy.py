@@ -11,7 +11,7 @@ from express_eqa.agents.scout.composition import compose
 from express_eqa.agents.scout.leads import Lead
 from express_eqa.agents.scout.room_search import RoomSearch
 from express_eqa.agents.scout.subject_search import SubjectSearch
-from express_eqa.agents.scout.vantage import Interest, Vantage, Vantages
+from express_eqa.agents.scout.vantage import Vantage, Vantages
 from express_eqa.agents.settings import AgentSettings
 from express_eqa.base.contract import Answer, Move, Observation, Task, Trace
 from express_eqa.base.geometry import Pose
@@ -92,9 +92,7 @@ class Scout(Answerer):
         return _go(observation, onward, Trace(mode, "This view promises the most for the walk."))
 
     def _onward(self, vantages: Vantages) -> tuple[Vantage, float]:
-        again, beyond = self._room.interest()
-        interest = Interest(again + self._subject.interest(), beyond)
-        return vantages.most_revealing(interest, self.settings.scout.step_cost, self._poses)
+        return vantages.most_revealing(self._room.interest(), self.settings.scout.step_cost, self._poses)
 
     def _is_convincing(self, lead: Lead, gain: float, area_left: float, steps_left: int) -> bool:
         """The less there is left to find a better lead in, and the fewer steps, the less will do."""

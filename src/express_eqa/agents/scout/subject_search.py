@@ -20,7 +20,6 @@ _FAINTEST_COMPANION = -1.5
 _COMPANION_SHARE = 0.35
 """Of a lead's score, where the question places its subject by another thing."""
 _WITHOUT_MARK = 0.6
-_FAINTEST_GLIMPSE, _SPOT = 0.08, 0.4
 _ZOOM_BELOW = 0.3
 _HALVES = ((0.0, 0.3, 0.55, 0.85), (0.45, 0.3, 1.0, 0.85))
 """A small thing is lost in a whole frame. These squares cover the band in which furniture is seen."""
@@ -36,7 +35,6 @@ class SubjectSearch:
         self._reading = inquiry.reading
         self._least = float(logit(settings.least_lead))
         self._zoom = settings.zoom
-        self._glimpse_worth = settings.glimpse_worth
 
     def take_in(self, observation: Observation) -> None:
         """After the room search has taken the same observation."""
@@ -47,19 +45,6 @@ class SubjectSearch:
             for part in _HALVES:
                 self.evidence.add(observation, part)
             self._rank()
-
-    def interest(self) -> Floats:
-        """For each cell, the worth of a nearer look at the leads that have only been glimpsed."""
-        sight = self._sight
-        worth = np.zeros(sight.grid.shape)
-        for lead in self.leads:
-            spot = sight.grid.disc(lead.front, _SPOT) & sight.open_space
-            if lead.score > _FAINTEST_GLIMPSE and spot.any():
-                unseen = max(1 - sight.scrutiny[spot].max(), 0)
-                worth[spot] += (
-                    self._glimpse_worth * lead.score * unseen / (spot.sum() * sight.grid.cell_size**2)
-                )
-        return worth
 
     def roommates(self, lead: Lead) -> list[Lead]:
         others = (other for other in self.leads if other is not lead)
