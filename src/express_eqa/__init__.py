@@ -4,6 +4,7 @@ The names exported here are the Python interface. The packages below are interna
 """
 
 import importlib
+import os
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -16,6 +17,9 @@ if TYPE_CHECKING:
     from express_eqa.workflows.score import score
     from express_eqa.world.navmesh.mesh import NavMesh
     from express_eqa.world.simulator import Simulator
+
+# OpenBLAS reads this as numpy loads. Its threads would spin after each small product, and starve the models.
+os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
 
 __version__ = "0.2.0"
 __all__ = [
