@@ -32,3 +32,10 @@ def test_a_users_own_agent_resumes_after_the_scout_is_retuned():
 def test_the_papers_configuration_keeps_the_prompts_of_the_first_release():
     settings = load_settings(overrides={"agent.perception": "vlm", "agent.answering": "plain"})
     assert describe_run(resolve_agent("fine-eqa"), settings).prompts_hash == "46f5c53bdf3123ca"
+
+
+def test_another_setting_is_not_blamed_on_another_release(tmp_path):
+    spec, papers = resolve_agent("fine-eqa"), {"agent.perception": "vlm", "agent.answering": "plain"}
+    open_run(tmp_path, describe_run(spec, load_settings()), [])
+    with pytest.raises(EqaError, match="Repeat the command"):
+        open_run(tmp_path, describe_run(spec, load_settings(overrides=papers)), [])

@@ -70,9 +70,11 @@ def question_difference(stored: Sequence[Question], offered: Mapping[str, Questi
 
 
 def _advice(stored: Manifest, wanted: Manifest) -> str:
-    if stored.prompts_hash == wanted.prompts_hash or None in (stored.prompts_hash, wanted.prompts_hash):
-        return _ADVICE
     release = stored.versions.get("express-eqa")
+    # Within one release, the hash differs only because a setting does.
+    same_release = release == wanted.versions.get("express-eqa")
+    if same_release or stored.agent != wanted.agent or stored.prompts_hash == wanted.prompts_hash:
+        return _ADVICE
     return (
         f"Its episodes came from the agents of express-eqa {release}, and must not be mixed with today's. "
         "It can still be scored, compared, exported and reported. "
