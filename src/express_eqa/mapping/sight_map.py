@@ -3,8 +3,10 @@
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from express_eqa.base.geometry import Camera, Depth, Floats, Pose
+from express_eqa.mapping.floor_plan import cells_in_the_way
 from express_eqa.mapping.grid import Grid, Layer, Mask, Point
 from express_eqa.mapping.rays import clear_lines, extend_walls
 
@@ -127,6 +129,10 @@ class SightMap:
         return extend_walls(
             self.partitions | self.opaque, ~self.seen, angle, _SHORTEST_WALL_CELLS, _PRESUMED_CELLS
         )
+
+    def in_room_of(self, point: Point, others: ArrayLike) -> Mask:
+        """Whether no partition divides `point` from each of the (n, 2) `others`. One may be grazed."""
+        return cells_in_the_way(self.grid, self.partitions, point, others) <= 1
 
     def lines_are_clear(self, eyes: Floats, points: Floats) -> Mask:
         """(eyes, points): whether nothing that has been seen hides each of the (n, 3) points."""

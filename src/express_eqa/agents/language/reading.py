@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 from express_eqa.agents import prompts
@@ -14,7 +15,12 @@ from express_eqa.agents.language.phrases import (
     things_mentioned,
     with_article,
 )
-from express_eqa.agents.language.rephrasing import ROOM_MARK, about_the_picture, state_question
+from express_eqa.agents.language.rephrasing import (
+    ROOM_MARK,
+    about_the_picture,
+    state_question,
+    without_room_mark,
+)
 from express_eqa.agents.language.rooms import ROOM_NAME, room_asked_about, rooms_named
 from express_eqa.base.regions import REGIONS, UNKNOWN_REGION
 from express_eqa.models.protocols import ChatModel
@@ -53,7 +59,7 @@ class Reading:
     room_mark: str | None = None
     """A thing by which the question tells its room from others of that kind."""
 
-    @property
+    @cached_property
     def purpose(self) -> str | None:
         """The question itself, where it asks which thing would serve. The subject is then only a guess."""
         return about_the_picture(self.question) if asks_for_means(self.question) else None
@@ -113,7 +119,7 @@ class Reading:
 
 def asks_for_means(question: str) -> bool:
     """Whether it asks which thing would serve: outright, or by naming nothing to look at."""
-    text = ROOM_MARK.sub(r"\1", question.lower())
+    text = without_room_mark(question)
     asking = sentences(text)[0]
     if _ASKS_FOR_MEANS.search(text):
         return not asking.startswith(("is there", "are there"))
@@ -126,7 +132,7 @@ def read_question(question: str, model: ChatModel) -> Reading:
     """Grammar finds what the question mentions. The model names a thing that it only describes by its use."""
     mark = ROOM_MARK.search(question.lower())
     room_mark = next(iter(things_mentioned(mark[2].replace("with", "the", 1))), None) if mark else None
-    text = ROOM_MARK.sub(r"\1", question.lower())
+    text = without_room_mark(question)
     named_region = next(filter(None, map(room_asked_about, sentences(text))), None)
     if asks_for_means(text):
         return Reading(question, named_region, _thing_needed(question, model), None, False, room_mark)

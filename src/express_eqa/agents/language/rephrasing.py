@@ -39,9 +39,13 @@ class StateQuestion:
     """The state for which the answer is yes. None when the question offers both."""
 
 
+def without_room_mark(question: str) -> str:
+    return ROOM_MARK.sub(r"\1", question.lower())
+
+
 def about_the_picture(question: str) -> str:
     """The question without its speaker, and without the room, which the picture is already of."""
-    text = _ROOM_PHRASE.sub("", ROOM_MARK.sub(r"\1", " ".join(question.lower().split())))
+    text = _ROOM_PHRASE.sub("", without_room_mark(" ".join(question.split())))
     for pattern, replacement in _REWRITES:
         text = re.sub(pattern, replacement, text)
     return text[:1].upper() + text[1:]

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from express_eqa.base.geometry import Camera, Floats
-from express_eqa.mapping.floor_plan import cells_in_the_way
 from express_eqa.mapping.grid import Point
 from express_eqa.mapping.rays import spread_in_sight
 from express_eqa.mapping.sight_map import SightMap
@@ -58,7 +57,7 @@ def rate_views(
     # A thing's edges are uncertain, so losing a little of it costs little.
     faults = (3 * missed + 9 * missed**2) @ weights + 2 * np.abs(turns[..., 0])
 
-    same_room = cells_in_the_way(sight.grid, sight.partitions, scene.front, places) <= 1
+    same_room = sight.in_room_of(scene.front, places)
     cost = (
         faults.min(axis=0)
         + _PER_METRE * distances

@@ -48,7 +48,7 @@ class SubjectSearch:
 
     def roommates(self, lead: Lead) -> list[Lead]:
         others = (other for other in self.leads if other is not lead)
-        return [other for other in others if self._in_one_room(lead.front, other.front)]
+        return [other for other in others if self._sight.in_room_of(lead.front, [other.front])[0]]
 
     def neighbours(self, lead: Lead, floor: float) -> Floats:
         """The points of the furniture round a lead, on its side of the walls."""
@@ -69,7 +69,7 @@ class SubjectSearch:
             own, front = points[peak.members], self._front(foregrounds[peak.members])
             beside = [other for other in companions if _gap(own, points[other.top]) < _BESIDE]
             score = self._match(peak, beside, odds) * float(self._room.credit(np.array(front)))
-            if self._reading.room_mark and not any(self._in_one_room(front, mark) for mark in marks):
+            if self._reading.room_mark and not self._sight.in_room_of(front, marks).any():
                 score *= _WITHOUT_MARK
             company = [
                 (points[other.members], float(expit(odds[other.top, COMPANION] + 1))) for other in beside
@@ -88,10 +88,6 @@ class SubjectSearch:
         grid = self._sight.grid
         x, z = np.median(foregrounds, axis=0)
         return grid.point(nearest_cell(self._sight.open_space, grid.cell((x, z))))
-
-    def _in_one_room(self, first: Point, second: Point) -> bool:
-        sight = self._sight
-        return bool(cells_in_the_way(sight.grid, sight.partitions, first, [second])[0] <= 1)
 
 
 def _gap(points: Floats, point: Floats) -> float:
