@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 import shapely
 
-from express_eqa.datasets.reading import read_questions
+from express_eqa.benchmarks.reading import read_questions
 from express_eqa.scoring.judges.closed_answers import verdicts
 from express_eqa.scoring.judges.terms import read_terms, states
 from express_eqa.workflows.houses import make_houses

@@ -9,7 +9,7 @@ from pathlib import Path
 from statistics import mean
 
 from express_eqa.base.contract import Answer
-from express_eqa.datasets.reading import read_questions
+from express_eqa.benchmarks.reading import read_questions
 from express_eqa.scoring.judging import ConfiguredJudge
 from express_eqa.workflows.run import run
 from express_eqa.workflows.score import score

@@ -15,8 +15,8 @@ import numpy as np
 
 from express_eqa.base.geometry import Rgb
 from express_eqa.base.regions import REGIONS
-from express_eqa.datasets.question import Question
-from express_eqa.datasets.reading import read_questions
+from express_eqa.benchmarks.question import Question
+from express_eqa.benchmarks.reading import read_questions
 from express_eqa.models.hub import ModelHub
 from express_eqa.models.settings import ModelSettings
 from express_eqa.world.locate import locate_scene

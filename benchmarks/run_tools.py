@@ -7,8 +7,8 @@ import sys
 import time
 from pathlib import Path
 
-from express_eqa.datasets.reading import read_questions
-from express_eqa.datasets.writing import write_questions
+from express_eqa.benchmarks.reading import read_questions
+from express_eqa.benchmarks.writing import write_questions
 
 REPOSITORY = Path(__file__).parents[1]
 FIRST_SEED = 1000

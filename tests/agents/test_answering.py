@@ -1,9 +1,9 @@
 import pytest
 
 from express_eqa.agents.answering import answer_guided, answer_plainly
-from express_eqa.agents.perception.inquiry import Inquiry
 from express_eqa.base.contract import Task
 from express_eqa.base.geometry import Pose
+from express_eqa.perception.inquiry import Inquiry
 from tests.support.box_world import GREEN, RED, observe, room
 from tests.support.colour_models import ColourModels
 

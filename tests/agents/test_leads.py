@@ -3,8 +3,6 @@ import math
 import numpy as np
 import pytest
 
-from express_eqa.agents.perception.inquiry import Inquiry
-from express_eqa.agents.perception.windows import PATCHES, TILES, by_patch
 from express_eqa.agents.scout.evidence import TARGET, Evidence
 from express_eqa.agents.scout.framing import Scene, rate_views
 from express_eqa.agents.scout.leads import find_peaks
@@ -12,6 +10,8 @@ from express_eqa.base.geometry import Pose, yaw_towards
 from express_eqa.mapping.rays import value_in_sight
 from express_eqa.mapping.sight_map import SightMap
 from express_eqa.mapping.surface_map import SurfaceMap
+from express_eqa.perception.inquiry import Inquiry
+from express_eqa.perception.windows import PATCHES, TILES, by_patch
 from tests.support.box_world import CAMERA, GREY, RED, observe, room
 from tests.support.colour_models import ColourModels
 

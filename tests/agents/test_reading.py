@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from express_eqa.agents.language.phrases import singular
-from express_eqa.agents.language.reading import likely_regions, rank_regions, read_question
-from express_eqa.agents.language.rephrasing import about_the_picture, state_question
+from express_eqa.perception.reading import likely_regions, rank_regions, read_question
+from express_eqa.perception.rephrasing import about_the_picture, state_question
+from express_eqa.text.phrases import singular
 from tests.support.colour_models import ColourModels
 
 

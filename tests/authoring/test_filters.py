@@ -4,7 +4,7 @@ from express_eqa.authoring import filters
 from express_eqa.authoring.model_filters import ModelFilters
 from express_eqa.authoring.model_writer import Sighting
 from express_eqa.base.geometry import Pose
-from express_eqa.datasets.question import Question
+from express_eqa.benchmarks.question import Question
 from express_eqa.scoring.judges.marks import Mark
 from express_eqa.world.locate import locate_scene
 from express_eqa.world.simulator import Simulator

@@ -6,7 +6,7 @@ import pytest
 from express_eqa.authoring.build_folder import BuildFolder, Candidate, Rejection, SceneProgress
 from express_eqa.authoring.review import Review
 from express_eqa.base.errors import EqaError
-from express_eqa.datasets.reading import read_questions
+from express_eqa.benchmarks.reading import read_questions
 from tests.support.question_files import official_record, write_hm_eqa, write_json
 
 

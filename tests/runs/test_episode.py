@@ -10,14 +10,14 @@ from express_eqa.agents.registry import AgentSpec
 from express_eqa.base.contract import Answer, MapLayers, Marker, Move, Trace
 from express_eqa.base.errors import EqaError
 from express_eqa.base.geometry import Camera, Pose
-from express_eqa.datasets.question import RecordedAction
+from express_eqa.benchmarks.question import RecordedAction
+from express_eqa.env.protocol import Protocol
 from express_eqa.models.hub import ModelHub
 from express_eqa.models.protocols import ModelFailure
 from express_eqa.runs.episode import Episode
 from express_eqa.runs.folder import RunFolder
+from express_eqa.runs.identity import new_manifest
 from express_eqa.runs.loop import run_episode
-from express_eqa.runs.manifest import new_manifest
-from express_eqa.runs.protocol import Protocol
 from express_eqa.runs.settings import RunSettings
 from express_eqa.world.locate import locate_scene
 from express_eqa.world.simulator import Simulator

@@ -4,7 +4,7 @@ import csv
 import json
 
 from express_eqa.base.contract import Answer
-from express_eqa.datasets.question import QUESTION_TYPES
+from express_eqa.benchmarks.question import QUESTION_TYPES
 
 PADDING = "(Do not choose this option)"
 

@@ -5,12 +5,12 @@ import numpy as np
 from express_eqa.base.contract import Answer, MapLayers, Marker, Move, Trace
 from express_eqa.base.geometry import Camera
 from express_eqa.base.regions import REGIONS
+from express_eqa.env.protocol import Protocol
 from express_eqa.models.calls import ModelCall
 from express_eqa.runs.episode import Episode
 from express_eqa.runs.folder import RunFolder
+from express_eqa.runs.manifest import Manifest
 from express_eqa.runs.packing import pack_failure
-from express_eqa.runs.protocol import Protocol
-from express_eqa.runs.records import Manifest
 from express_eqa.scoring.judges.marks import JudgeIdentity
 from express_eqa.scoring.judgments import Judgment, Scoring, add_judgments, fingerprint, note_scoring
 from tests.support.run_agents import FRIDGE_VIEW, START, fridge_question

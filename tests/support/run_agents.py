@@ -7,8 +7,8 @@ from pathlib import Path
 from benchmarks.scripted_agent import Wanderer
 from express_eqa.base.contract import Answer
 from express_eqa.base.geometry import Pose
-from express_eqa.datasets.question import Question
-from express_eqa.datasets.writing import write_questions
+from express_eqa.benchmarks.question import Question
+from express_eqa.benchmarks.writing import write_questions
 from tests.support.scenes import FLAT_ID, OBJECTS, write_flat
 
 REPOSITORY = Path(__file__).parents[2]

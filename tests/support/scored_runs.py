@@ -3,10 +3,11 @@
 import numpy as np
 
 from express_eqa.base.geometry import Box, Frame, Pose
-from express_eqa.datasets.question import Question
+from express_eqa.benchmarks.question import Question
 from express_eqa.runs.folder import RunFolder
+from express_eqa.runs.manifest import Manifest
 from express_eqa.runs.packing import pack_episode
-from express_eqa.runs.records import EpisodeSteps, EpisodeSummary, Manifest
+from express_eqa.runs.records import EpisodeSteps, EpisodeSummary
 
 ORIGIN = Pose((0, 0, 0))
 

@@ -6,10 +6,10 @@ from fastapi.testclient import TestClient
 from playwright.sync_api import expect
 
 from express_eqa.base.geometry import Camera, Pose
-from express_eqa.datasets.writing import write_questions
+from express_eqa.benchmarks.writing import write_questions
+from express_eqa.env.protocol import Protocol
 from express_eqa.runs.episode import Episode
 from express_eqa.runs.folder import RunFolder
-from express_eqa.runs.protocol import Protocol
 from express_eqa.web.play import controls
 from express_eqa.web.play.app import play_app
 from express_eqa.web.play.session import Session

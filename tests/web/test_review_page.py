@@ -1,8 +1,8 @@
 from playwright.sync_api import expect
 
 from express_eqa.authoring.review import Review
-from express_eqa.datasets.reading import read_questions
-from express_eqa.datasets.writing import write_questions
+from express_eqa.benchmarks.reading import read_questions
+from express_eqa.benchmarks.writing import write_questions
 from tests.support.replays import MARKUP
 from tests.support.run_agents import fridge_question
 

@@ -9,7 +9,7 @@ from PIL import Image
 from express_eqa.authoring.build_folder import BuildFolder
 from express_eqa.authoring.media import Media
 from express_eqa.base.errors import EqaError
-from express_eqa.datasets.reading import read_questions
+from express_eqa.benchmarks.reading import read_questions
 from express_eqa.models.settings import ModelSettings
 from express_eqa.workflows import build as workflow
 from express_eqa.workflows.build import BuildSettings, build

@@ -6,9 +6,9 @@ import pytest
 
 from express_eqa.base.errors import EqaError
 from express_eqa.base.geometry import Camera
+from express_eqa.env.protocol import Protocol
 from express_eqa.models.settings import ModelSettings
 from express_eqa.runs.folder import RunFolder
-from express_eqa.runs.protocol import Protocol
 from express_eqa.scoring.scored_run import ScoredRun
 from express_eqa.scoring.tables import format_comparison
 from express_eqa.workflows.compare import compare

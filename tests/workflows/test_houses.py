@@ -3,8 +3,8 @@ import math
 import pytest
 
 from express_eqa.base.geometry import Camera
-from express_eqa.datasets.question import QUESTION_TYPES
-from express_eqa.datasets.reading import read_questions
+from express_eqa.benchmarks.question import QUESTION_TYPES
+from express_eqa.benchmarks.reading import read_questions
 from express_eqa.workflows.dataset_check import check_dataset
 from express_eqa.workflows.houses import make_houses
 from express_eqa.workflows.run import run

@@ -5,7 +5,7 @@ import pytest
 
 from express_eqa.base.errors import EqaError
 from express_eqa.base.geometry import Pose
-from express_eqa.datasets.writing import write_questions
+from express_eqa.benchmarks.writing import write_questions
 from express_eqa.models.settings import ModelSettings
 from express_eqa.scoring.audit.agreement import Pair, measure
 from express_eqa.scoring.audit.cases import cases_by_scene

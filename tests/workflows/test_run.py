@@ -5,8 +5,8 @@ import pytest
 
 from express_eqa.base.errors import EqaError
 from express_eqa.base.geometry import Pose
-from express_eqa.datasets.reading import read_questions
-from express_eqa.datasets.writing import write_questions
+from express_eqa.benchmarks.reading import read_questions
+from express_eqa.benchmarks.writing import write_questions
 from express_eqa.runs.config import load_settings
 from express_eqa.runs.exchange import result_lines
 from express_eqa.runs.folder import RunFolder

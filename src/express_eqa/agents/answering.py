@@ -6,15 +6,15 @@ from string import ascii_uppercase
 import numpy as np
 from scipy import ndimage
 
-from express_eqa.agents import prompts
-from express_eqa.agents.language.phrases import with_article
-from express_eqa.agents.language.rephrasing import StateQuestion, about_the_picture, state_question
-from express_eqa.agents.perception.inquiry import Inquiry
-from express_eqa.agents.perception.windows import PATCHES, enlarged
 from express_eqa.base.contract import Task
 from express_eqa.base.geometry import Rgb
 from express_eqa.base.regions import UNKNOWN_REGION
 from express_eqa.models.protocols import ChatModel, Models
+from express_eqa.perception import prompts
+from express_eqa.perception.inquiry import Inquiry
+from express_eqa.perception.rephrasing import StateQuestion, about_the_picture, state_question
+from express_eqa.perception.windows import PATCHES, enlarged
+from express_eqa.text.phrases import with_article
 
 _PADDING_CHOICE = "do not choose this option"
 _PLAIN_TO_SEE, _LIKELY, _EDGE = 0.5, -1.5, 1.5

@@ -6,14 +6,14 @@ from typing import ClassVar
 import numpy as np
 
 from express_eqa.agents.answering import answer_guided, answer_plainly
-from express_eqa.agents.perception.embedding import EmbeddingPerception
-from express_eqa.agents.perception.inquiry import Inquiry
-from express_eqa.agents.perception.protocol import Perception
-from express_eqa.agents.perception.vlm import VlmPerception
 from express_eqa.agents.settings import AgentSettings
 from express_eqa.base.contract import Answer, Move, Observation, Task, Trace
 from express_eqa.base.geometry import Rgb
 from express_eqa.models.protocols import ChatRole, Models
+from express_eqa.perception.embedding import EmbeddingPerception
+from express_eqa.perception.inquiry import Inquiry
+from express_eqa.perception.protocol import Perception
+from express_eqa.perception.vlm import VlmPerception
 
 SUFFICIENT = 0.5
 

@@ -1,9 +1,9 @@
 """Baselines that are shown the goal or the way to it. Every table marks them."""
 
-from express_eqa.agents import prompts
 from express_eqa.agents.answering import answer_plainly
 from express_eqa.agents.observer import Answerer
 from express_eqa.base.contract import Answer, Move, Observation, Privileges, Trace
+from express_eqa.perception import prompts
 
 
 class _Privileged(Answerer):

@@ -4,6 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
+from express_eqa.agents.scout.settings import ScoutSettings
 from express_eqa.base.schema import Settings
 from express_eqa.mapping.settings import (
     FrontierSettings,
@@ -12,6 +13,7 @@ from express_eqa.mapping.settings import (
     ValueSettings,
     VoxelSettings,
 )
+from express_eqa.perception.settings import StopSettings
 
 
 class VisitSettings(Settings):
@@ -25,40 +27,6 @@ class VisitSettings(Settings):
     """A place this near to a visited one loses its value."""
     max_regions: int = Field(3, ge=1)
     """How many of the ranked regions are searched."""
-
-
-class StopSettings(Settings):
-    """The stop test under `embedding` perception. Under `vlm` the model is simply asked."""
-
-    min_match: float = Field(0.4, ge=0, le=1)
-    """How well a view must match the subject before the chat model is asked to confirm it."""
-    max_distance: float = Field(4.5, gt=0)
-    """A match further away than this does not count."""
-    min_agreement: float = Field(0.5, gt=0, lt=1)
-    """The mean of the match and the chat model's probability of yes at which the agent stops."""
-    min_region: float = Field(0.15, ge=0, le=1)
-    """How likely the view must be to show the region that the question names."""
-
-
-class ScoutSettings(Settings):
-    step_cost: float = Field(0.7, gt=0)
-    """The metres of walking that a step is worth."""
-    curiosity: float = Field(0.05, ge=0)
-    """The interest of unseen space in a room known to be the wrong one, that of an unknown room being 1."""
-    least_gain: float = Field(0.15, ge=0)
-    """The search ends when no view promises this many square metres of interest."""
-    least_lead: float = Field(0.01, gt=0, le=1)
-    """The weakest match that is remembered as a lead."""
-    conviction: float = Field(0.8, ge=0)
-    """The score at which a lead is accepted. Less will do as the unseen space and the steps run out."""
-    room_belief: bool = True
-    """Whether what rooms look like steers the search and weighs the leads."""
-    searched_area: float = Field(0.7, ge=0)
-    """Things in a room are counted, or called absent, once fewer square metres of it are left to see."""
-    zoom: bool = True
-    """Whether views of the right room are also searched enlarged, until there is a good lead."""
-    approach: bool = True
-    """Whether it walks to where a lead is seen whole, or answers from where it first saw it well."""
 
 
 class AgentSettings(Settings):

@@ -4,10 +4,10 @@ import math
 
 import numpy as np
 
-from express_eqa.agents import prompts
 from express_eqa.agents.answering import answer_plainly
 from express_eqa.agents.observer import SUFFICIENT, Answerer, Observer
 from express_eqa.base.contract import Answer, Move, Observation, Task, Trace
+from express_eqa.perception import prompts
 
 _HEADINGS = 12
 

@@ -16,7 +16,7 @@ from express_eqa.authoring.model_writer import ModelWriter
 from express_eqa.authoring.sightseeing import survey, trajectories_to
 from express_eqa.authoring.trajectories import Pair, Trajectory, as_question
 from express_eqa.base.geometry import Pose, Rgb
-from express_eqa.datasets.question import QUESTION_TYPES, Question
+from express_eqa.benchmarks.question import QUESTION_TYPES, Question
 from express_eqa.models.protocols import ModelFailure, Models
 from express_eqa.scoring.judges.marks import Judge
 from express_eqa.world.annotations import Annotations

@@ -7,7 +7,7 @@ from typing import Any, Literal
 from express_eqa.base.errors import EqaError
 from express_eqa.base.files import write_atomically
 from express_eqa.base.schema import Record
-from express_eqa.datasets.question import Question
+from express_eqa.benchmarks.question import Question
 from express_eqa.runs.folder import read_record
 
 FilterName = Literal["malformed", "duplicate", "not answerable", "answerable without looking", "ambiguous"]

@@ -6,7 +6,7 @@ from typing import Literal
 
 from express_eqa.base.geometry import Camera, Frame, wrap_angle
 from express_eqa.base.schema import Record
-from express_eqa.datasets.question import Question
+from express_eqa.benchmarks.question import Question
 from express_eqa.world.follower import apply_action
 from express_eqa.world.navmesh.mesh import NavMesh
 from express_eqa.world.visibility import box_pixels, evidence_seen

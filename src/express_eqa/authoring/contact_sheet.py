@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from PIL import Image, ImageDraw, ImageFont
 
 from express_eqa.base.geometry import Rgb
-from express_eqa.datasets.question import Question
+from express_eqa.benchmarks.question import Question
 
 _SIDE, _CAPTION, _GAP, _COLUMNS = 320, 76, 6, 6
 _CHARACTERS_PER_LINE = 50

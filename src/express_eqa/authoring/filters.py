@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from express_eqa.authoring.build_folder import Rejection
-from express_eqa.datasets.question import Question
+from express_eqa.benchmarks.question import Question
 from express_eqa.scoring.judges.closed_answers import verdicts
 from express_eqa.scoring.judges.terms import Term, names, read_terms, words
 

@@ -11,7 +11,7 @@ from PIL import Image, ImageDraw
 from express_eqa.authoring.recording import VIDEO_FILE, encode_video
 from express_eqa.authoring.trajectories import poses_of
 from express_eqa.base.geometry import Pose, Rgb
-from express_eqa.datasets.question import Question
+from express_eqa.benchmarks.question import Question
 from express_eqa.world.locate import locate_scene
 from express_eqa.world.simulator import Simulator
 from express_eqa.world.top_down import TopDown

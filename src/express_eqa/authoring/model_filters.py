@@ -7,7 +7,7 @@ from express_eqa.authoring.model_writer import Sighting
 from express_eqa.authoring.regions import names_region, with_region
 from express_eqa.authoring.sightseeing import shows_elsewhere
 from express_eqa.base.geometry import Pose, Rgb
-from express_eqa.datasets.question import Question
+from express_eqa.benchmarks.question import Question
 from express_eqa.models.protocols import ChatModel, ModelFailure
 from express_eqa.scoring.judges.closed_answers import verdicts
 from express_eqa.scoring.judges.marks import RIGHT, Judge

@@ -15,10 +15,10 @@ from express_eqa.authoring.regions import with_region
 from express_eqa.base.errors import EqaError, unknown_name
 from express_eqa.base.files import write_atomically
 from express_eqa.base.schema import Record
-from express_eqa.datasets.question import QUESTION_TYPES, Question
-from express_eqa.datasets.reading import questions_file, read_questions
-from express_eqa.datasets.row import Row
-from express_eqa.datasets.writing import write_questions
+from express_eqa.benchmarks.question import QUESTION_TYPES, Question
+from express_eqa.benchmarks.reading import questions_file, read_questions
+from express_eqa.benchmarks.row import Row
+from express_eqa.benchmarks.writing import write_questions
 from express_eqa.runs.folder import read_record
 
 Status = Literal["pending", "accepted", "rejected", "filtered"]

@@ -11,7 +11,7 @@ import numpy as np
 
 from express_eqa.base.errors import EqaError
 from express_eqa.base.geometry import Box, Pose, Vec3
-from express_eqa.datasets.question import ActionName, Question, RecordedAction
+from express_eqa.benchmarks.question import ActionName, Question, RecordedAction
 from express_eqa.world.follower import follow
 from express_eqa.world.navmesh.mesh import NavMesh
 

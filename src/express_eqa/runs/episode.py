@@ -7,14 +7,14 @@ from pathlib import Path
 
 from express_eqa.base.contract import Answer, Move, Observation, Privileges, Task, Trace
 from express_eqa.base.geometry import Frame, Pose
-from express_eqa.datasets.question import Question
+from express_eqa.benchmarks.question import Question
+from express_eqa.env.decisions import ContractError, checked, storable
+from express_eqa.env.motion import KnownGround, Walk, plan_walk
+from express_eqa.env.protocol import Protocol
 from express_eqa.models.calls import ModelCall, usage_by_role
 from express_eqa.runs import packing
-from express_eqa.runs.decisions import ContractError, checked, storable
 from express_eqa.runs.goal import Goal
-from express_eqa.runs.motion import KnownGround, Walk, plan_walk
 from express_eqa.runs.packing import PackedEpisode
-from express_eqa.runs.protocol import Protocol
 from express_eqa.runs.records import Ending, EpisodeSteps, EpisodeSummary, MapPlacement, StepRecord
 from express_eqa.world.simulator import Simulator
 

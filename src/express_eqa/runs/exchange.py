@@ -7,9 +7,9 @@ from typing import Any
 
 from express_eqa.base.errors import EqaError
 from express_eqa.base.geometry import Pose, Vec3, vec3
-from express_eqa.datasets.question import Question
-from express_eqa.datasets.row import Row
-from express_eqa.datasets.tables import read_rows
+from express_eqa.benchmarks.question import Question
+from express_eqa.benchmarks.row import Row
+from express_eqa.benchmarks.tables import read_rows
 from express_eqa.runs.folder import RunFolder
 from express_eqa.runs.records import EpisodeSummary
 

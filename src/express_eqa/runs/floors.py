@@ -3,7 +3,7 @@
 import threading
 from weakref import WeakKeyDictionary
 
-from express_eqa.datasets.question import Question
+from express_eqa.benchmarks.question import Question
 from express_eqa.runs.packing import encode_jpeg, safe_name
 from express_eqa.runs.records import FloorPlacement
 from express_eqa.world.simulator import Simulator

@@ -15,17 +15,11 @@ from express_eqa.base.contract import MapLayers
 from express_eqa.base.errors import EqaError
 from express_eqa.base.files import write_atomically
 from express_eqa.base.geometry import Frame, Rgb
-from express_eqa.datasets.question import Question
+from express_eqa.benchmarks.question import Question
 from express_eqa.runs import packing
+from express_eqa.runs.manifest import Manifest, QuestionList
 from express_eqa.runs.packing import PackedEpisode
-from express_eqa.runs.records import (
-    EpisodeSteps,
-    EpisodeSummary,
-    FloorPlacement,
-    Manifest,
-    MapPlacement,
-    QuestionList,
-)
+from express_eqa.runs.records import EpisodeSteps, EpisodeSummary, FloorPlacement, MapPlacement
 
 MANIFEST = "run.json"
 QUESTIONS = "questions.json"

@@ -8,7 +8,7 @@ import numpy as np
 
 from express_eqa.base.contract import Privileges
 from express_eqa.base.geometry import Camera, Frame, Pose, Rgb, Vec3
-from express_eqa.datasets.question import Question
+from express_eqa.benchmarks.question import Question
 from express_eqa.runs.floors import floor_picture
 from express_eqa.runs.packing import GOAL_VIEW, PackedEpisode, encode_jpeg, pack_episode
 from express_eqa.runs.records import EpisodeSteps, EpisodeSummary

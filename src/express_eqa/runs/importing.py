@@ -7,9 +7,9 @@ from collections.abc import Iterable
 
 from express_eqa.base.errors import EqaError
 from express_eqa.base.geometry import Camera, Pose, Vec3, yaw_towards
+from express_eqa.env.motion import Walk, stands_on
 from express_eqa.runs.exchange import Result
 from express_eqa.runs.goal import Goal
-from express_eqa.runs.motion import Walk, stands_on
 from express_eqa.runs.packing import PackedEpisode, encode_jpeg, frame_name
 from express_eqa.runs.records import EpisodeSteps, StepRecord
 from express_eqa.world.navmesh.mesh import NavMesh

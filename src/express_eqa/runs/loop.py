@@ -8,7 +8,7 @@ import numpy as np
 from express_eqa.agents.registry import AgentSpec
 from express_eqa.base.contract import Move, PrivilegedAgent
 from express_eqa.base.errors import EqaError
-from express_eqa.datasets.question import Question
+from express_eqa.benchmarks.question import Question
 from express_eqa.models.hub import ModelHub
 from express_eqa.runs.episode import Episode
 from express_eqa.runs.packing import PackedEpisode

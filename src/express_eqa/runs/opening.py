@@ -6,10 +6,10 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from express_eqa.base.errors import EqaError
-from express_eqa.datasets.question import Question
+from express_eqa.benchmarks.question import Question
 from express_eqa.runs.folder import MANIFEST, QUESTIONS, RunFolder, read_record, without_actions
-from express_eqa.runs.manifest import differences
-from express_eqa.runs.records import Manifest, QuestionList, Shard
+from express_eqa.runs.identity import differences
+from express_eqa.runs.manifest import Manifest, QuestionList, Shard
 
 _log = logging.getLogger(__name__)
 

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from express_eqa.base.geometry import Depth, Frame, Rgb
-from express_eqa.datasets.question import Question
+from express_eqa.benchmarks.question import Question
 from express_eqa.runs.records import EpisodeSteps, EpisodeSummary
 
 STEPS = "steps.json"

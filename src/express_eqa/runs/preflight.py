@@ -5,9 +5,9 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from express_eqa.base.errors import EqaError
-from express_eqa.datasets.question import Question
+from express_eqa.benchmarks.question import Question
+from express_eqa.env.motion import stands_on
 from express_eqa.runs.executors.dispatch import by_scene
-from express_eqa.runs.motion import stands_on
 from express_eqa.world.locate import SceneFiles, check_scene, locate_scene
 from express_eqa.world.navmesh.mesh import NavMesh
 from express_eqa.world.simulator import Simulator

@@ -1,61 +1,16 @@
-"""What a run folder stores as JSON. Distances are in metres and times in seconds."""
+"""What a run folder stores about each episode. Distances are in metres and times in seconds."""
 
 from typing import Literal
 
-from pydantic import Field, JsonValue
+from pydantic import Field
 
 from express_eqa.base.contract import Marker
 from express_eqa.base.geometry import Pose, Vec3
 from express_eqa.base.schema import Record
-from express_eqa.datasets.question import Question
+from express_eqa.env.motion import Refusal
 from express_eqa.models.calls import ModelCall, Usage
-from express_eqa.runs.protocol import Protocol
 
 Ending = Literal["answered", "out_of_steps", "failed"]
-Refusal = Literal["unreachable", "unseen"]
-
-
-class Shard(Record):
-    index: int
-    """From 0."""
-    count: int
-    ids: tuple[str, ...]
-    """The questions that fall to this shard."""
-
-
-class Manifest(Record):
-    """`run.json`: the rules and the means behind every episode in the folder."""
-
-    format_version: Literal[1] = 1
-    agent: str
-    explores: bool = True
-    """False for baselines that never look round the house. They report C* alone."""
-    privileged: bool = False
-    """The agent was given what no fair agent knows."""
-    protocol_name: str
-    """`express-eqa-1`, `custom`, or `imported` where another code base moved the agent."""
-    protocol: Protocol = Protocol()
-    models: dict[str, str] = Field(default_factory=dict)
-    """The model in each role that the agent may call."""
-    perception: str | None = None
-    """None for an agent that steers by no model."""
-    prompts_hash: str | None = None
-    seed: int | None = None
-    settings: dict[str, JsonValue] = Field(default_factory=dict)
-    """Every other setting that can change an episode, by its dotted key."""
-    dataset: str = ""
-    """The question file's name."""
-    shard: Shard | None = None
-    versions: dict[str, str] = Field(default_factory=dict)
-    created: str = ""
-    """ISO 8601, in UTC."""
-
-
-class QuestionList(Record):
-    """`questions.json`: the selected questions in the dataset's order, less their recorded actions."""
-
-    format_version: Literal[1] = 1
-    questions: tuple[Question, ...]
 
 
 class EpisodeSummary(Record):

@@ -6,8 +6,8 @@ from pydantic import Field, model_validator
 
 from express_eqa.agents.settings import AgentSettings
 from express_eqa.base.schema import Settings
+from express_eqa.env.protocol import Protocol
 from express_eqa.models.settings import ModelSettings
-from express_eqa.runs.protocol import Protocol
 
 
 class RunSettings(Settings):

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from express_eqa.base.errors import EqaError
-from express_eqa.datasets.question import Question
+from express_eqa.benchmarks.question import Question
 from express_eqa.runs.executors.dispatch import by_scene
 from express_eqa.runs.folder import RunFolder
+from express_eqa.runs.identity import differences
 from express_eqa.runs.lock import locked
-from express_eqa.runs.manifest import differences
+from express_eqa.runs.manifest import Shard
 from express_eqa.runs.opening import describe, open_run, question_difference
-from express_eqa.runs.records import Shard
 
 _MOST_LISTED = 20
 

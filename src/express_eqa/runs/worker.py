@@ -8,7 +8,7 @@ from weakref import WeakValueDictionary
 
 from express_eqa.agents.registry import resolve_agent
 from express_eqa.base.errors import EqaError
-from express_eqa.datasets.question import Question
+from express_eqa.benchmarks.question import Question
 from express_eqa.models.hub import ModelHub
 from express_eqa.runs.episode import describe_error
 from express_eqa.runs.loop import run_episode

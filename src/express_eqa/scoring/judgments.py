@@ -13,7 +13,7 @@ from pydantic import Field
 from express_eqa.base.errors import EqaError
 from express_eqa.base.files import write_atomically
 from express_eqa.base.schema import Record
-from express_eqa.datasets.question import Question
+from express_eqa.benchmarks.question import Question
 from express_eqa.runs.folder import RunFolder, read_record
 from express_eqa.runs.packing import safe_name
 from express_eqa.runs.records import EpisodeSummary

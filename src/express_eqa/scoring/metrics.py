@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from express_eqa.datasets.question import Question
+from express_eqa.benchmarks.question import Question
 from express_eqa.runs.records import EpisodeSummary
 from express_eqa.scoring.judges.marks import RIGHT
 

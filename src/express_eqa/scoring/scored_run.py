@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property
 
-from express_eqa.datasets.question import Question
+from express_eqa.benchmarks.question import Question
 from express_eqa.runs.folder import RunFolder
 from express_eqa.runs.records import EpisodeSummary
 from express_eqa.scoring.judges.choices import chosen_option

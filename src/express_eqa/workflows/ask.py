@@ -13,12 +13,12 @@ from express_eqa.agents.registry import resolve_agent
 from express_eqa.base.errors import EqaError
 from express_eqa.base.files import write_atomically
 from express_eqa.base.geometry import Pose, Rgb
-from express_eqa.datasets.question import Question
+from express_eqa.benchmarks.question import Question
 from express_eqa.models.hub import ModelHub
 from express_eqa.runs.folder import RunFolder
+from express_eqa.runs.identity import describe_run
 from express_eqa.runs.lock import locked
 from express_eqa.runs.loop import run_episode
-from express_eqa.runs.manifest import describe_run
 from express_eqa.runs.settings import RunSettings
 from express_eqa.web.route_picture import route_picture
 from express_eqa.workflows.report import write_report

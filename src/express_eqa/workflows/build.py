@@ -15,8 +15,8 @@ from express_eqa.authoring.recording import record_episode
 from express_eqa.authoring.trajectories import episode_path
 from express_eqa.base.errors import EqaError
 from express_eqa.base.schema import Record, Settings
-from express_eqa.datasets.question import Question
-from express_eqa.datasets.writing import write_questions
+from express_eqa.benchmarks.question import Question
+from express_eqa.benchmarks.writing import write_questions
 from express_eqa.models.settings import ModelSettings
 from express_eqa.runs.lock import locked
 from express_eqa.scoring.judging import ConfiguredJudge

@@ -12,8 +12,8 @@ from express_eqa.base.errors import EqaError
 from express_eqa.base.files import write_atomically
 from express_eqa.base.geometry import Rgb
 from express_eqa.base.schema import Record
-from express_eqa.datasets.question import Question
-from express_eqa.datasets.reading import read_questions
+from express_eqa.benchmarks.question import Question
+from express_eqa.benchmarks.reading import read_questions
 from express_eqa.world.locate import SceneFiles, check_scene, locate_scene
 from express_eqa.world.navmesh.mesh import NavMesh
 from express_eqa.world.simulator import Simulator

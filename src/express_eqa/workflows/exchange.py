@@ -5,17 +5,17 @@ import logging
 from collections.abc import Sequence
 from pathlib import Path
 
-from express_eqa.datasets.reading import questions_file, read_questions
+from express_eqa.benchmarks.reading import questions_file, read_questions
 from express_eqa.runs.exchange import Result, read_results
 from express_eqa.runs.executors.dispatch import by_scene
 from express_eqa.runs.folder import RunFolder
+from express_eqa.runs.identity import new_manifest
 from express_eqa.runs.importing import check_positions, import_episode
 from express_eqa.runs.lock import locked
-from express_eqa.runs.manifest import new_manifest
+from express_eqa.runs.manifest import Manifest
 from express_eqa.runs.opening import existing_run, open_run
 from express_eqa.runs.preflight import check_scenes, navmesh_of
 from express_eqa.runs.progress import episode_progress
-from express_eqa.runs.records import Manifest
 from express_eqa.runs.settings import RunSettings
 from express_eqa.runs.shards import Merged, merge_shards
 from express_eqa.scoring.judgments import add_judgments, read_judgments, stored_judges

@@ -10,9 +10,9 @@ import numpy as np
 from express_eqa.authoring.exact.compose import compose_questions
 from express_eqa.authoring.trajectories import Pair, Trajectory, as_question
 from express_eqa.base.errors import EqaError
-from express_eqa.datasets.question import Question
-from express_eqa.datasets.reading import read_questions
-from express_eqa.datasets.writing import write_questions
+from express_eqa.benchmarks.question import Question
+from express_eqa.benchmarks.reading import read_questions
+from express_eqa.benchmarks.writing import write_questions
 from express_eqa.houses.generate import write_house
 from express_eqa.world.locate import locate_scene
 from express_eqa.world.simulator import Simulator

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from express_eqa.base.errors import EqaError
 from express_eqa.base.schema import Record
-from express_eqa.datasets.reading import questions_file, read_questions
+from express_eqa.benchmarks.reading import questions_file, read_questions
 from express_eqa.models.protocols import ModelFailure
 from express_eqa.models.settings import ModelSettings
 from express_eqa.runs.folder import RunFolder

@@ -4,10 +4,10 @@ import logging
 from collections.abc import Iterable
 from pathlib import Path
 
-from express_eqa.datasets.reading import questions_file, read_questions
-from express_eqa.datasets.selection import select
+from express_eqa.benchmarks.reading import questions_file, read_questions
+from express_eqa.benchmarks.selection import select
+from express_eqa.runs.identity import new_manifest
 from express_eqa.runs.lock import locked
-from express_eqa.runs.manifest import new_manifest
 from express_eqa.runs.opening import open_run
 from express_eqa.runs.preflight import check_scenes, without_missing_scenes
 from express_eqa.runs.settings import RunSettings

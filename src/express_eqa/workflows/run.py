@@ -6,15 +6,15 @@ from contextlib import closing
 from pathlib import Path
 
 from express_eqa.agents.registry import resolve_agent
-from express_eqa.datasets.question import Question
-from express_eqa.datasets.reading import questions_file, read_questions
-from express_eqa.datasets.selection import select
+from express_eqa.benchmarks.question import Question
+from express_eqa.benchmarks.reading import questions_file, read_questions
+from express_eqa.benchmarks.selection import select
 from express_eqa.models.hub import ModelHub
 from express_eqa.models.spending import enforce_cap
 from express_eqa.runs.executors.execution import Execution
 from express_eqa.runs.folder import RunFolder
+from express_eqa.runs.identity import describe_run
 from express_eqa.runs.lock import locked
-from express_eqa.runs.manifest import describe_run
 from express_eqa.runs.opening import existing_run, open_run
 from express_eqa.runs.preflight import check_scenes, without_missing_scenes
 from express_eqa.runs.progress import episode_progress

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from express_eqa.datasets.question import Question
+from express_eqa.benchmarks.question import Question
 from express_eqa.models.calls import Usage
 from express_eqa.runs.folder import RunFolder
 from express_eqa.runs.settings import RunSettings

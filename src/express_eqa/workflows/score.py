@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import get_args
 
 from express_eqa.base.errors import EqaError, unknown_name
-from express_eqa.datasets.question import Question
+from express_eqa.benchmarks.question import Question
 from express_eqa.models.settings import ModelSettings
 from express_eqa.runs.folder import RunFolder
 from express_eqa.scoring.judges.marks import Grounding

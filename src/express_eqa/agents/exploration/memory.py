@@ -4,7 +4,6 @@ from string import ascii_uppercase
 
 import numpy as np
 
-from express_eqa.agents.perception.protocol import Perception
 from express_eqa.agents.settings import AgentSettings
 from express_eqa.base.contract import MapLayers, Marker, Observation
 from express_eqa.base.geometry import Floats, Vec3
@@ -14,6 +13,7 @@ from express_eqa.mapping.markers import choose_markers
 from express_eqa.mapping.region_map import RegionMap
 from express_eqa.mapping.value_map import ValueMap
 from express_eqa.mapping.voxels import VoxelMap
+from express_eqa.perception.protocol import Perception
 
 
 class Memory:

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from express_eqa.agents.language.reading import Reading
 from express_eqa.agents.scout.framing import Scene
 from express_eqa.agents.scout.leads import Lead
 from express_eqa.base.geometry import Floats
+from express_eqa.perception.reading import Reading
 
 _FELLOW, _RIVAL = 0.3, 0.6
 """The shares of a lead's score at which another may be meant as well, or instead."""

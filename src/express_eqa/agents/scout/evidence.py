@@ -5,14 +5,14 @@ import math
 import numpy as np
 from scipy import ndimage
 
-from express_eqa.agents.perception.inquiry import Inquiry
-from express_eqa.agents.perception.windows import PATCHES, enlarged
 from express_eqa.base.contract import Observation
 from express_eqa.base.geometry import Floats, Pose, Rgb
 from express_eqa.mapping.grid import Point
 from express_eqa.mapping.sight_map import clearness
 from express_eqa.mapping.surface_map import SurfaceMap
 from express_eqa.models.protocols import Window
+from express_eqa.perception.inquiry import Inquiry
+from express_eqa.perception.windows import PATCHES, enlarged
 
 TARGET, COMPANION, ROOM_MARK = range(3)
 _SAMPLES = 64

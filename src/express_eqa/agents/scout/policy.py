@@ -5,7 +5,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from express_eqa.agents.language.reading import likely_regions
 from express_eqa.agents.observer import Answerer
 from express_eqa.agents.scout.composition import compose
 from express_eqa.agents.scout.leads import Lead
@@ -17,6 +16,7 @@ from express_eqa.base.contract import Answer, Move, Observation, Task, Trace
 from express_eqa.base.geometry import Pose
 from express_eqa.mapping.grid import Point
 from express_eqa.mapping.sight_map import SightMap
+from express_eqa.perception.reading import likely_regions
 
 _CLOSE_UPS = 3
 _SAME_LEAD = 1.0

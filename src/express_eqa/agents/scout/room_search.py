@@ -5,15 +5,15 @@ import math
 import numpy as np
 from scipy import ndimage
 
-from express_eqa.agents.language.rooms import lookalikes
-from express_eqa.agents.perception.inquiry import Inquiry
-from express_eqa.agents.perception.windows import STRIPS, centre_columns
 from express_eqa.agents.scout.room_belief import PRIOR, RoomBelief
+from express_eqa.agents.scout.settings import ScoutSettings
 from express_eqa.agents.scout.vantage import Interest, Vantages
-from express_eqa.agents.settings import ScoutSettings
 from express_eqa.base.contract import MapLayers, Observation
 from express_eqa.base.geometry import Floats, Pose
 from express_eqa.mapping.sight_map import SightMap
+from express_eqa.perception.inquiry import Inquiry
+from express_eqa.perception.windows import STRIPS, centre_columns
+from express_eqa.text.rooms import lookalikes
 
 _SURELY_THE_ROOM = 0.55
 _RIGHT_ROOM, _GUESSED_ROOM = 12.0, 4.0

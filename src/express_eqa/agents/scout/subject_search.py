@@ -4,16 +4,16 @@ import numpy as np
 from scipy.spatial import KDTree
 from scipy.special import expit, logit
 
-from express_eqa.agents.perception.inquiry import Inquiry
 from express_eqa.agents.scout.evidence import COMPANION, ROOM_MARK, TARGET, Evidence
 from express_eqa.agents.scout.leads import Lead, Peak, find_peaks
 from express_eqa.agents.scout.room_search import RoomSearch
-from express_eqa.agents.settings import ScoutSettings
+from express_eqa.agents.scout.settings import ScoutSettings
 from express_eqa.base.contract import Observation
 from express_eqa.base.geometry import Floats
 from express_eqa.mapping.floor_plan import cells_in_the_way, nearest_cell
 from express_eqa.mapping.grid import Point
 from express_eqa.mapping.sight_map import SightMap
+from express_eqa.perception.inquiry import Inquiry
 
 _BESIDE, _NEIGHBOURING = 1.2, 0.9
 _FAINTEST_COMPANION = -1.5

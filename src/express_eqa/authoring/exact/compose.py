@@ -13,7 +13,7 @@ from express_eqa.authoring.exact.inference import completed
 from express_eqa.authoring.trajectories import Pair, Trajectory, starts_for, walk
 from express_eqa.authoring.viewpoints import PROBE, Target, Viewpoints
 from express_eqa.base.geometry import Box, Pose
-from express_eqa.datasets.question import QUESTION_TYPES
+from express_eqa.benchmarks.question import QUESTION_TYPES
 from express_eqa.world.annotations import Annotations
 from express_eqa.world.simulator import Simulator
 from express_eqa.world.visibility import box_pixels

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from express_eqa.datasets.reading import read_questions
-from express_eqa.datasets.statistics import DatasetStatistics, describe
+from express_eqa.benchmarks.reading import read_questions
+from express_eqa.benchmarks.statistics import DatasetStatistics, describe
 
 if TYPE_CHECKING:
     from express_eqa.workflows.dataset_check import DatasetCheck
@@ -33,7 +33,7 @@ def stats(
     """Count questions, trajectories, scenes and types, and summarise path lengths and steps."""
     questions = read_questions(dataset)
     if plot:
-        from express_eqa.datasets.plots import plot_statistics
+        from express_eqa.benchmarks.plots import plot_statistics
 
         plot_statistics(questions, plot)
     statistics = describe(questions)

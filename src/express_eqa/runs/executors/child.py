@@ -11,7 +11,7 @@ from functools import partial
 from multiprocessing.connection import Connection
 
 from express_eqa.base.errors import EqaError
-from express_eqa.datasets.question import Question
+from express_eqa.benchmarks.question import Question
 from express_eqa.runs.worker import Job, Worker
 
 

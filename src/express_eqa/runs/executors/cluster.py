@@ -11,7 +11,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from express_eqa.base.errors import EqaError, missing_extra
-from express_eqa.datasets.question import Question
+from express_eqa.benchmarks.question import Question
 from express_eqa.runs.executors.dispatch import WorkerLost
 from express_eqa.runs.executors.processes import thread_limits
 from express_eqa.runs.packing import PackedEpisode

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 from express_eqa.base.errors import EqaError
-from express_eqa.datasets.question import Question
+from express_eqa.benchmarks.question import Question
 from express_eqa.runs.packing import PackedEpisode, pack_failure
 
 _log = logging.getLogger(__name__)

@@ -7,7 +7,7 @@ from collections.abc import Generator, Sequence
 from dataclasses import dataclass
 
 from express_eqa.base.errors import EqaError
-from express_eqa.datasets.question import Question
+from express_eqa.benchmarks.question import Question
 from express_eqa.models.settings import ModelSettings
 from express_eqa.runs.executors.dispatch import Dispatcher, by_scene
 from express_eqa.runs.executors.processes import ProcessWorker, usable_cores

@@ -15,7 +15,7 @@ from multiprocessing import Pipe
 from typing import Any
 
 from express_eqa.base.errors import EqaError
-from express_eqa.datasets.question import Question
+from express_eqa.benchmarks.question import Question
 from express_eqa.runs.executors.dispatch import WorkerLost
 from express_eqa.runs.packing import PackedEpisode
 from express_eqa.runs.worker import Job

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from express_eqa.datasets.question import Question
+from express_eqa.benchmarks.question import Question
 from express_eqa.scoring.audit.responses import Response, labelled_responses
 from express_eqa.scoring.audit.views import View, labelled_views
 from express_eqa.world.locate import locate_scene

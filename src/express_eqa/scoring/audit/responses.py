@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from express_eqa.datasets.question import Question
+from express_eqa.benchmarks.question import Question
 
 
 class Response(NamedTuple):

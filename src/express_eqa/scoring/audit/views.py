@@ -9,7 +9,7 @@ import numpy as np
 import shapely
 
 from express_eqa.base.geometry import Camera, Pose, Rgb, Vec3, yaw_towards
-from express_eqa.datasets.question import Question
+from express_eqa.benchmarks.question import Question
 from express_eqa.world.simulator import Simulator
 from express_eqa.world.visibility import box_pixels, evidence_seen
 

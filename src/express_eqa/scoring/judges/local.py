@@ -1,7 +1,7 @@
 """The default judge: small open models, and rules wherever rules are enough."""
 
 from express_eqa.base.geometry import Rgb
-from express_eqa.datasets.question import Question
+from express_eqa.benchmarks.question import Question
 from express_eqa.models.protocols import Models
 from express_eqa.models.settings import ModelSettings
 from express_eqa.scoring.judges.correctness import mark_correctness

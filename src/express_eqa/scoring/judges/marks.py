@@ -6,7 +6,7 @@ from pydantic import Field
 
 from express_eqa.base.geometry import Rgb
 from express_eqa.base.schema import Record
-from express_eqa.datasets.question import Question
+from express_eqa.benchmarks.question import Question
 
 RIGHT = 4
 """The lowest correctness that counts as a right answer."""

@@ -4,7 +4,7 @@ import json
 import re
 
 from express_eqa.base.geometry import Rgb
-from express_eqa.datasets.question import Question
+from express_eqa.benchmarks.question import Question
 from express_eqa.models.protocols import ChatModel
 from express_eqa.scoring.judges.marks import JudgeIdentity, Mark
 from express_eqa.scoring.judges.screening import without_appeals

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from express_eqa.datasets.question import Question
+from express_eqa.benchmarks.question import Question
 from express_eqa.runs.folder import RunFolder
 from express_eqa.runs.packing import safe_name
 from express_eqa.scoring.metrics import ScoredEpisode

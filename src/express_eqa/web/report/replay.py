@@ -13,7 +13,7 @@ from typing import Any
 from PIL import Image
 
 from express_eqa.base.geometry import Pose, Vec3
-from express_eqa.datasets.question import Question
+from express_eqa.benchmarks.question import Question
 from express_eqa.runs.folder import RunFolder
 from express_eqa.runs.packing import encode_jpeg, safe_name
 from express_eqa.runs.records import EpisodeSummary, MapPlacement, StepRecord

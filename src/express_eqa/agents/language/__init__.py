@@ -1,1 +1,0 @@
-"""Reading a question: where to search, and for what."""

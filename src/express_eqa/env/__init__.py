@@ -1,0 +1,1 @@
+"""One episode's rules: budget, motion and sensors."""

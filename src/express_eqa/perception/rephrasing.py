@@ -1,0 +1,67 @@
+"""A household question put as a question about a picture, which small vision models answer far better."""
+
+import re
+from dataclasses import dataclass
+
+from express_eqa.text.phrases import sentences
+from express_eqa.text.rooms import ROOM_NAME
+
+_STATE_WORDS = {
+    ("open", "closed"): ("open|opened|ajar", "close(?! to| by)|closed|shut|drawn|draw"),
+    ("on", "off"): (
+        r"(?:turn|switch)\w* on|running|lit|burning"
+        r"|on(?=\s*[?.,]| (?:in|at|or|when|before|after|right|now|again|while|next|by|near|this)\b)",
+        "off|unlit",
+    ),
+    ("made", "unmade"): (r"(?:made|make)(?! of| from| out| to| with)", "unmade"),
+}
+_AFTER_MARK = "|".join(
+    [*(state for pair in _STATE_WORDS for state in pair), "left", "still", "turned", "switched"]
+)
+_YES_OR_NO = re.compile(r"(?:is|are|was|were|do|does|did|have|has|can)\b")
+_ROOM_PHRASE = re.compile(rf",? (?:in|of|within|inside) (?:the|my|our|this) {ROOM_NAME}(?: area)?\b(?!')")
+ROOM_MARK = re.compile(rf"(\b{ROOM_NAME}) (with [\w' -]+?)(?= (?:{_AFTER_MARK})\b|[?.,]|$)")
+"""What tells a room from others of its kind: "the bedroom with two beds"."""
+_REWRITES = (
+    (r"^(?:can|could) you (?:please )?(?:tell me|describe) (?=the\b)", "what is "),
+    (r"^where did i (?:put|leave|hang|place|park) ", "where is "),
+    (r"\b(?:do|did) (?:i|we) (?:have|own|place|put)\b", "are there"),
+    (r"\b(?:my|our)\b", "the"),
+)
+
+
+@dataclass(frozen=True)
+class StateQuestion:
+    """Whether something is in one of two opposite states."""
+
+    states: tuple[str, str]
+    yes_means: str | None
+    """The state for which the answer is yes. None when the question offers both."""
+
+
+def without_room_mark(question: str) -> str:
+    return ROOM_MARK.sub(r"\1", question.lower())
+
+
+def about_the_picture(question: str) -> str:
+    """The question without its speaker, and without the room, which the picture is already of."""
+    text = _ROOM_PHRASE.sub("", without_room_mark(" ".join(question.split())))
+    for pattern, replacement in _REWRITES:
+        text = re.sub(pattern, replacement, text)
+    return text[:1].upper() + text[1:]
+
+
+def state_question(question: str) -> StateQuestion | None:
+    text = sentences(about_the_picture(question))[0]
+    if not _YES_OR_NO.match(text) or re.match(r"\w+ there\b", text):
+        return None
+    for states, patterns in _STATE_WORDS.items():
+        found = [bool(re.search(rf"\b(?:{pattern})(?!\w)", text)) for pattern in patterns]
+        if states[0] == "made" and not re.search(r"\bbeds?\b", text):
+            continue
+        if all(found):
+            return StateQuestion(states, None)
+        if any(found):
+            negated = bool(re.search(r"\bforg[eo]t\w* to\b|\bnot\b", text))
+            return StateQuestion(states, states[found.index(not negated)])
+    return None

@@ -1,0 +1,1 @@
+"""The household vocabulary that agents, judges and authoring share."""
