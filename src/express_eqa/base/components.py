@@ -119,6 +119,7 @@ class Kind:
         """The component that `spec` stands for: a name, `module:Class`, a class or an instance."""
         if isinstance(spec, Component):
             return spec
+        source: object
         if isinstance(spec, str):
             target = self.built_in.get(spec) or self._targets().get(spec, spec)
             if ":" not in target:
