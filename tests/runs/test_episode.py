@@ -11,10 +11,10 @@ from express_eqa.base.contract import Answer, MapLayers, Marker, Move, Trace
 from express_eqa.base.errors import EqaError
 from express_eqa.base.geometry import Camera, Pose
 from express_eqa.benchmarks.question import RecordedAction
-from express_eqa.env.protocol import Protocol
+from express_eqa.env.rules import EpisodeRules
 from express_eqa.models.hub import ModelHub
 from express_eqa.models.protocols import ModelFailure
-from express_eqa.runs.episode import Episode
+from express_eqa.runs.episode import RecordedEpisode
 from express_eqa.runs.folder import RunFolder
 from express_eqa.runs.identity import new_manifest
 from express_eqa.runs.loop import run_episode
@@ -25,7 +25,7 @@ from tests.support.run_agents import FRIDGE_VIEW, START, fridge_question
 from tests.support.scenes import write_flat
 
 CAMERA = Camera(width=96, height=96)
-PROTOCOL = Protocol(camera=CAMERA)
+PROTOCOL = EpisodeRules(camera=CAMERA)
 EAST = -math.pi / 2
 
 
@@ -42,7 +42,7 @@ def stored(path, packed, question=None):
 
 
 def drive(flat, agent_class, question=None, seed=0, max_steps=4):
-    settings = RunSettings(seed=seed, protocol=Protocol(camera=CAMERA, max_steps=max_steps))
+    settings = RunSettings(seed=seed, protocol=EpisodeRules(camera=CAMERA, max_steps=max_steps))
     return run_episode(
         flat, question or fridge_question(), AgentSpec("test", agent_class), ModelHub(), settings
     )
@@ -50,16 +50,16 @@ def drive(flat, agent_class, question=None, seed=0, max_steps=4):
 
 def test_the_budget_follows_the_plan_area_and_the_cap():
     bounds = (-1, 0, 2), (9, 30, 22)
-    assert Protocol().budget(bounds) == 42
-    assert Protocol(max_steps=5).budget(bounds) == 5
-    assert Protocol(max_steps=500).budget(bounds) == 42
-    assert Protocol().budget(((0, 0, 0), (0.1, 1, 0.1))) == 1
-    assert (Protocol().name, Protocol(max_steps=5).name) == ("express-eqa-1", "custom")
+    assert EpisodeRules().budget(bounds) == 42
+    assert EpisodeRules(max_steps=5).budget(bounds) == 5
+    assert EpisodeRules(max_steps=500).budget(bounds) == 42
+    assert EpisodeRules().budget(((0, 0, 0), (0.1, 1, 0.1))) == 1
+    assert (EpisodeRules().name, EpisodeRules(max_steps=5).name) == ("express-eqa-1", "custom")
 
 
 def test_a_walk_round_a_wall_is_charged_its_geodesic_length(flat):
     start, end = flat.navmesh.snap((3.4, 0, 3.5)), flat.navmesh.snap((4.6, 0, 3.5))
-    episode = Episode(flat, fridge_question(start=Pose(start)), PROTOCOL, privileged=True)
+    episode = RecordedEpisode(flat, fridge_question(start=Pose(start)), PROTOCOL, privileged=True)
     seen = episode.move(Move((4.6, 1.0, 3.5), 1.0))
     assert seen.move_succeeded
     assert seen.pose.position == pytest.approx(end)
@@ -69,7 +69,7 @@ def test_a_walk_round_a_wall_is_charged_its_geodesic_length(flat):
 
 
 def test_ground_must_be_seen_before_it_is_walked_to(flat, tmp_path):
-    episode = Episode(flat, fridge_question(), PROTOCOL)
+    episode = RecordedEpisode(flat, fridge_question(), PROTOCOL)
     refused = episode.move(Move((7.0, 0.0, 2.0), EAST))
     assert not refused.move_succeeded
     assert refused.pose == Pose.facing(START.position, EAST)
@@ -85,26 +85,28 @@ def test_ground_must_be_seen_before_it_is_walked_to(flat, tmp_path):
 @pytest.mark.parametrize(("behind", "allowed"), [(0.9, True), (1.1, False)])
 def test_a_move_may_end_a_metre_beyond_known_ground(flat, behind, allowed):
     facing_a_wall = Pose.facing((0.5, 0.2, 2.0), math.pi / 2)
-    episode = Episode(flat, fridge_question(start=facing_a_wall), PROTOCOL)
+    episode = RecordedEpisode(flat, fridge_question(start=facing_a_wall), PROTOCOL)
     assert episode.move(Move((0.5 + behind, 0.0, 2.0), 0.0)).move_succeeded is allowed
 
 
 def test_ground_that_was_walked_is_known(flat):
-    episode = Episode(flat, fridge_question(), Protocol(camera=Camera(width=16, height=16, hfov_degrees=1)))
+    episode = RecordedEpisode(
+        flat, fridge_question(), EpisodeRules(camera=Camera(width=16, height=16, hfov_degrees=1))
+    )
     episode.move(Move(START.position, EAST))
     assert episode.move(Move((7.6, 0.0, 2.0), EAST)).move_succeeded
     assert episode.move(Move((5.0, 0.0, 2.0), EAST)).move_succeeded
 
 
 def test_a_place_outside_the_house_is_unreachable(flat, tmp_path):
-    episode = Episode(flat, fridge_question(), PROTOCOL, privileged=True)
+    episode = RecordedEpisode(flat, fridge_question(), PROTOCOL, privileged=True)
     assert not episode.move(Move((50.0, 0.0, 50.0), 0.0)).move_succeeded
     assert stored(tmp_path, episode.finish(Answer(""))).steps("0").steps[0].refusal == "unreachable"
 
 
 def test_a_turn_costs_a_step_but_no_distance_even_off_the_surface(flat):
     floating = Pose((2.0, 0.45, 2.0))
-    episode = Episode(flat, fridge_question(start=floating), PROTOCOL)
+    episode = RecordedEpisode(flat, fridge_question(start=floating), PROTOCOL)
     before = episode.observe().steps_left
     turned = episode.move(Move(floating.position, 2.0))
     assert (turned.move_succeeded, turned.pose.position) == (True, floating.position)
@@ -112,7 +114,7 @@ def test_a_turn_costs_a_step_but_no_distance_even_off_the_surface(flat):
 
 
 def test_the_last_frame_is_stored_as_rendered_whatever_the_agent_draws_on_it(flat, tmp_path):
-    episode = Episode(flat, fridge_question(), PROTOCOL, privileged=True)
+    episode = RecordedEpisode(flat, fridge_question(), PROTOCOL, privileged=True)
     seen = episode.move(Move(FRIDGE_VIEW.position, 0.0))
     seen.rgb[:], seen.depth[:] = 0, 0
     run = stored(tmp_path, episode.finish(Answer("Yes.", confidence=np.float32(0.5))))
@@ -127,7 +129,7 @@ def test_the_last_frame_is_stored_as_rendered_whatever_the_agent_draws_on_it(fla
 
 
 def test_evidence_that_was_seen_and_left_does_not_ground(flat):
-    episode = Episode(flat, fridge_question(start=FRIDGE_VIEW), PROTOCOL)
+    episode = RecordedEpisode(flat, fridge_question(start=FRIDGE_VIEW), PROTOCOL)
     episode.move(Move(FRIDGE_VIEW.position, math.pi))
     summary = episode.finish(Answer("Yes.")).summary
     assert (summary.evidence_seen, summary.evidence_ever_seen) == (False, True)
@@ -135,7 +137,7 @@ def test_evidence_that_was_seen_and_left_does_not_ground(flat):
 
 def test_a_question_needs_no_goal(flat):
     question = fridge_question(goal=None, evidence=(), answer="")
-    summary = Episode(flat, question, PROTOCOL).finish(Answer("No.")).summary
+    summary = RecordedEpisode(flat, question, PROTOCOL).finish(Answer("No.")).summary
     assert (summary.final_distance, summary.evidence_seen, summary.evidence_ever_seen) == (None, None, None)
 
 
@@ -148,7 +150,7 @@ def test_traces_are_stored_and_frames_as_asked(flat, tmp_path, keep_frames):
     }
     marker = Marker("A", (np.float32(1), np.int64(2)), np.array([1.0, 0.0, 2.0]), np.float32(0.5))
     trace = Trace("frontier", "Why not.", (marker,), ((1, 2, 3),), MapLayers((1.0, 2.0), 0.1, layers))
-    episode = Episode(flat, fridge_question(), PROTOCOL, keep_frames=keep_frames)
+    episode = RecordedEpisode(flat, fridge_question(), PROTOCOL, keep_frames=keep_frames)
     episode.move(Move(START.position, 0.0, trace))
     run = stored(tmp_path, episode.finish(Answer("half a pair: \ud800", trace)))
     first, last = run.steps("0").steps

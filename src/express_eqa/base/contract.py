@@ -2,12 +2,14 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, Protocol, runtime_checkable
+from typing import Any, Literal, Protocol, runtime_checkable
 
 import numpy as np
 from numpy.typing import NDArray
 
 from express_eqa.base.geometry import Camera, Depth, Pose, Rgb, Vec3
+
+ActionName = Literal["move_forward", "turn_left", "turn_right"]
 
 
 @dataclass(frozen=True)
@@ -30,7 +32,8 @@ class Observation:
     steps_left: int
     """Observations still to come after this one."""
     move_succeeded: bool = True
-    """False when the last move was refused. The agent then only turned, on the spot."""
+    """False when the last move was refused. The agent then only turned, on the spot. Also false when a
+    `move_forward` met a wall."""
 
 
 @dataclass(frozen=True)
@@ -52,8 +55,8 @@ class MapLayers:
     """World (x, z) of the outer corner of cell [0, 0]."""
     cell_size: float
     layers: Mapping[str, NDArray[Any]]
-    """Arrays of one shape. Reports draw `free` and `explored` (bool), `value` (float, 0 for none) and
-    `regions` (int8 index into the region labels, -1 for none)."""
+    """2D arrays of one shape, under any names. Reports give their own look to `free` and `explored`
+    (bool), `value` (float, 0 for none) and `regions` (int8 index into the region labels, -1 for none)."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,6 +68,10 @@ class Trace:
     markers: tuple[Marker, ...] = ()
     frontiers: tuple[Vec3, ...] = ()
     maps: MapLayers | None = None
+    pictures: Mapping[str, Rgb] = field(default_factory=dict)
+    """By title: anything worth seeing, such as crops or an attention map. At most 64 a step."""
+    numbers: Mapping[str, float] = field(default_factory=dict)
+    """By name: finite values to follow from step to step."""
 
 
 @dataclass(frozen=True)
@@ -74,6 +81,14 @@ class Move:
     position: Vec3
     yaw: float
     """Radians: 0 faces -Z, and positive turns left."""
+    trace: Trace | None = None
+
+
+@dataclass(frozen=True)
+class Action:
+    """One of EXPRESS-Bench's own actions: 0.25 m forward, sliding along walls, or a turn of 30 degrees."""
+
+    name: ActionName
     trace: Trace | None = None
 
 
@@ -94,7 +109,7 @@ class Agent(Protocol):
     def start(self, task: Task, rng: np.random.Generator) -> None:
         """Begin an episode. Draw every random number from `rng`, so that runs repeat."""
 
-    def act(self, observation: Observation) -> Move | Answer:
+    def act(self, observation: Observation) -> Move | Action | Answer:
         """Choose what to do, while steps are left."""
 
     def answer(self, observation: Observation) -> Answer:

@@ -66,6 +66,14 @@ class Pose:
         half = wrap_angle(yaw) / 2
         return cls(vec3(position), (math.cos(half), 0.0, math.sin(half), 0.0))
 
+    def turned(self, radians: float) -> "Pose":
+        """The same pose after a turn to the left about the world's +Y. Any pitch and roll are kept."""
+        cos, sin = math.cos(radians / 2), math.sin(radians / 2)
+        w, x, y, z = self.rotation
+        return Pose(
+            self.position, (cos * w - sin * y, cos * x + sin * z, cos * y + sin * w, cos * z - sin * x)
+        )
+
     @property
     def matrix(self) -> Floats:
         """(3, 3) rotation from the agent's axes to the world's."""

@@ -5,22 +5,30 @@ from typing import Any
 
 import numpy as np
 
-from express_eqa.base.contract import Answer, MapLayers, Marker, Move, Trace
-from express_eqa.base.geometry import vec3
+from express_eqa.base.contract import Action, Answer, MapLayers, Marker, Move, Trace
+from express_eqa.base.geometry import Rgb, vec3
+from express_eqa.world.follower import ACTIONS
+
+_MOST_PICTURES = 64
+_LONGEST_SIDE = 4096
 
 
 class ContractError(ValueError):
     """The agent returned something that the contract does not allow."""
 
 
-def checked(decision: object) -> Move | Answer:
+def checked(decision: object) -> Move | Action | Answer:
     """The same decision in plain floats and text, or a ContractError that says what is wrong with it."""
-    if not isinstance(decision, Move | Answer):
+    if not isinstance(decision, Move | Action | Answer):
         raise ContractError(f"the agent must return a Move or an Answer, not {decision!r:.80}")
     try:
         trace = None if decision.trace is None else _trace(decision.trace)
         if isinstance(decision, Move):
             return Move(vec3(decision.position), _number(decision.yaw, "yaw"), trace)
+        if isinstance(decision, Action):
+            if decision.name not in ACTIONS:
+                raise ValueError(f"its name must be one of {', '.join(ACTIONS)}, not {decision.name!r:.80}")
+            return Action(decision.name, trace)
         return Answer(_text(decision.text, "text"), trace, _confidence(decision.confidence))
     except (TypeError, ValueError, AttributeError, OverflowError) as error:
         raise ContractError(f"the agent's {type(decision).__name__} is invalid: {error}") from error
@@ -32,13 +40,29 @@ def storable(text: str) -> str:
 
 
 def _trace(trace: Trace) -> Trace:
+    if not isinstance(trace, Trace):
+        raise TypeError(f"its trace must be a Trace, not {trace!r:.80}")
+    if len(trace.pictures) > _MOST_PICTURES:
+        raise ValueError(f"a trace takes at most {_MOST_PICTURES} pictures, not {len(trace.pictures)}")
     return Trace(
         mode=_text(trace.mode, "mode"),
         reason=_text(trace.reason, "reason"),
         markers=tuple(map(_marker, trace.markers)),
         frontiers=tuple(map(vec3, trace.frontiers)),
         maps=None if trace.maps is None else _maps(trace.maps),
+        pictures={_text(key, "a picture's title"): _picture(rgb, key) for key, rgb in trace.pictures.items()},
+        numbers={_text(key, "a number's name"): _number(value, key) for key, value in trace.numbers.items()},
     )
+
+
+def _picture(picture: Any, title: str) -> Rgb:
+    rgb = np.asarray(picture)
+    if rgb.dtype != np.uint8 or rgb.shape[2:] != (3,) or not rgb.size or max(rgb.shape) > _LONGEST_SIDE:
+        raise ValueError(
+            f"the picture {title!r} must be uint8 of shape (height, width, 3), at most {_LONGEST_SIDE} "
+            f"pixels a side, not {rgb.dtype} of shape {rgb.shape}"
+        )
+    return rgb
 
 
 def _marker(marker: Marker) -> Marker:
@@ -52,7 +76,9 @@ def _maps(maps: MapLayers) -> MapLayers:
         raise ValueError("map layers must be 2D arrays of numbers")
     if len({layer.shape for layer in layers.values()}) > 1:
         raise ValueError("map layers must have one shape")
-    return MapLayers(_pair(maps.origin, "the maps' origin"), _number(maps.cell_size, "cell_size"), layers)
+    if not all(layer.size for layer in layers.values()) or _number(maps.cell_size, "cell_size") <= 0:
+        raise ValueError("map layers need at least one cell, of a positive size")
+    return MapLayers(_pair(maps.origin, "the maps' origin"), float(maps.cell_size), layers)
 
 
 def _confidence(confidence: float | None) -> float | None:
@@ -67,6 +93,8 @@ def _pair(values: Any, what: str) -> tuple[float, float]:
 
 
 def _number(value: Any, what: str) -> float:
+    if not hasattr(value, "__float__"):
+        raise TypeError(f"{what} must be a number, not {value!r:.80}")
     if not math.isfinite(value):
         raise ValueError(f"{what} must be finite, not {value}")
     return float(value)

@@ -69,6 +69,13 @@ def frame_name(step: int) -> str:
     return f"{step:03d}.jpg"
 
 
+def picture_name(rgb: Rgb) -> str:
+    """By content, so that a picture shown to many calls is stored once."""
+    digest = hashlib.sha256(np.ascontiguousarray(rgb).data)
+    digest.update(repr(rgb.shape).encode())
+    return f"picture-{digest.hexdigest()[:16]}.jpg"
+
+
 def maps_name(step: int) -> str:
     return f"{step:03d}.npz"
 
@@ -103,12 +110,15 @@ def read_depth(path: Path) -> Depth:
         return np.array(image).view("<f4")[..., 0]
 
 
-def _coarse(layer: NDArray[Any]) -> NDArray[np.float16]:
-    """Enough for a picture. A smooth map at full precision would outweigh all of an episode's frames."""
-    limit = float(np.finfo(np.float16).max)
-    values = np.nan_to_num(layer.astype(np.float64)).clip(-limit, limit)
-    step = float(np.abs(values).max(initial=0)) / _MAP_LEVELS or 1.0
-    coarse: NDArray[np.float16] = (np.rint(values / step) * step).astype(np.float16)
+def _coarse(layer: NDArray[Any]) -> NDArray[np.float32]:
+    """Enough for a picture. A smooth map at full precision would outweigh all of an episode's frames.
+
+    Zero stays zero, and whatever is not finite becomes NaN.
+    """
+    drawable = np.abs(layer) <= np.finfo(np.float32).max / 2
+    values = np.where(drawable, layer.astype(np.float64), np.nan)
+    step = float(np.ptp(values[drawable])) / _MAP_LEVELS if drawable.any() else 0.0
+    coarse: NDArray[np.float32] = (np.rint(values / step) * step if step else values).astype(np.float32)
     return coarse
 
 

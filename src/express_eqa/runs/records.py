@@ -4,9 +4,10 @@ from typing import Literal
 
 from pydantic import Field
 
-from express_eqa.base.contract import Marker
+from express_eqa.base.contract import ActionName, Marker
 from express_eqa.base.geometry import Pose, Vec3
 from express_eqa.base.schema import Record
+from express_eqa.env.goal import EvidenceRule
 from express_eqa.env.motion import Refusal
 from express_eqa.models.calls import ModelCall, Usage
 
@@ -37,8 +38,13 @@ class EpisodeSummary(Record):
     """The same, from the final position."""
     goal_pixels: tuple[int, ...] | None = None
     """The pixels that each evidence box covers in the goal view. None without evidence or a goal."""
+    evidence_rule: EvidenceRule = "last-frame"
+    """`last-frame`: the last frame must show every box. `any-step`, for a question with no goal view: each
+    box must have been seen at some step."""
     evidence_seen: bool | None = None
-    """In the last frame, by the fixed rule. None without evidence or a goal."""
+    """By that rule. None without evidence."""
+    evidence_steps: tuple[int | None, ...] | None = None
+    """For each box, the first step that showed it, from 0."""
     evidence_ever_seen: bool | None = None
     """At any step."""
     frame_hash: str | None = None
@@ -72,14 +78,22 @@ class StepRecord(Record):
 
     pose: Pose
     """Where the frame was seen from."""
+    floor: str | None = None
+    """The name of the top-down picture of its storey. None means the episode's."""
     evidence_seen: bool | None = None
+    """What the summary would say, had the episode ended here."""
     mode: str = ""
     reason: str = ""
     markers: tuple[Marker, ...] = ()
     frontiers: tuple[Vec3, ...] = ()
     maps: MapPlacement | None = None
+    pictures: dict[str, str] = Field(default_factory=dict)
+    """The trace's, by title: names of JPEG files in the episode's folder."""
+    numbers: dict[str, float] = Field(default_factory=dict)
+    action: ActionName | None = None
+    """None unless the agent took a discrete action."""
     target: Vec3 | None = None
-    """Where the agent asked to go. None on the last step."""
+    """Where the agent asked to go. None on the last step, and for a discrete action."""
     refusal: Refusal | None = None
     route: tuple[Vec3, ...] = ()
     """The walk to the next step's pose, both ends included. Empty for a turn on the spot."""

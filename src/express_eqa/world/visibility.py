@@ -11,6 +11,7 @@ _MARGIN = 0.01
 _FOOT = 0.04
 _SHARE_OF_GOAL_VIEW = 0.25
 _LEAST_OF_FRAME, _MOST_OF_FRAME = 0.0005, 0.015
+_USUAL_DISTANCE = 3.0
 
 
 def box_pixels(depth: Depth, pose: Pose, camera: Camera, boxes: Sequence[Box]) -> list[int]:
@@ -48,10 +49,10 @@ def _pixels_inside(depth: Depth, pose: Pose, camera: Camera, low: Floats, high: 
     return int(np.count_nonzero(inside))
 
 
-def evidence_seen(
+def boxes_seen(
     depth: Depth, pose: Pose, camera: Camera, boxes: Sequence[Box], goal_pixels: Sequence[int]
-) -> bool:
-    """Whether every box is seen. `goal_pixels` is `box_pixels` of the goal view, with the same camera.
+) -> list[bool]:
+    """Whether each box is seen. `goal_pixels` is `box_pixels` of the goal view, with the same camera.
 
     A box needs a quarter of its pixels in the goal view, held between 0.05% and 1.5% of the frame.
     """
@@ -60,6 +61,17 @@ def evidence_seen(
         _LEAST_OF_FRAME * depth.size,
         _MOST_OF_FRAME * depth.size,
     )
-    return all(
-        seen >= need for seen, need in zip(box_pixels(depth, pose, camera, boxes), needed, strict=True)
-    )
+    return [bool(seen) for seen in box_pixels(depth, pose, camera, boxes) >= needed]
+
+
+def evidence_seen(
+    depth: Depth, pose: Pose, camera: Camera, boxes: Sequence[Box], goal_pixels: Sequence[int]
+) -> bool:
+    """Whether this one frame shows every box, by the rule of `boxes_seen`."""
+    return all(boxes_seen(depth, pose, camera, boxes, goal_pixels))
+
+
+def usual_pixels(box: Box, camera: Camera) -> int:
+    """The pixels that the box's mean side covers from 3 m. They stand in where there is no goal view."""
+    width, height, length = np.subtract(box.max, box.min)
+    return int((width + length) / 2 * height * (camera.focal_length / _USUAL_DISTANCE) ** 2)
