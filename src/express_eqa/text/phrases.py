@@ -2,7 +2,7 @@
 
 import re
 
-from express_eqa.text.rooms import ROOM_NAME, UNLABELLED_ROOMS
+from express_eqa.text.rooms import ROOM_NAME, UNLABELLED_ROOMS, room_asked_about
 
 
 def _words(text: str) -> frozenset[str]:
@@ -59,6 +59,11 @@ def sentences(question: str) -> list[str]:
     parts = re.split(r"(?<=[.?!:;])\s+", question.strip().lower().replace("\u2019", "'"))
     asking = next((part for part in parts if part.endswith("?")), parts[-1])
     return [asking, *(part for part in parts if part is not asking)]
+
+
+def room_of(question: str) -> str | None:
+    """The region label of the room that a question is about, where it names one."""
+    return next(filter(None, map(room_asked_about, sentences(question))), None)
 
 
 def things_mentioned(question: str) -> list[str]:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from express_eqa.scoring.judges.closed_answers import verdicts
 from express_eqa.scoring.judges.screening import without_appeals
-from express_eqa.scoring.judges.terms import words
+from express_eqa.text.terms import words
 
 _LETTER = re.compile(r"(?i:(?:the )?(?:answer|option|choice)(?: is)?:? *)?[(*]*([A-Za-z])(?:[).:*]|$)")
 

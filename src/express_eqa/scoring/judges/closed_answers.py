@@ -4,9 +4,9 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 
-from express_eqa.scoring.judges import lexicon
 from express_eqa.scoring.judges.marks import Mark
-from express_eqa.scoring.judges.terms import (
+from express_eqa.text import vocabulary
+from express_eqa.text.terms import (
     Kind,
     Term,
     names,
@@ -14,16 +14,16 @@ from express_eqa.scoring.judges.terms import (
     read_terms,
     split_at,
     states,
-    tokens,
     words,
 )
+from express_eqa.text.verdicts import verdicts as verdicts
 
 GUESSES = Mark(1, "it lists guesses")
 _BARE_YES = re.compile(
     r"(it|they|there|you|i) (is|are|was|were|did|do|does|have|has|can)( one| some)?|i (think|believe) so"
 )
 _QUALITIES: tuple[Kind, ...] = ("colour", "material", "shape")
-_NEAR_SHADES = {frozenset(pair) for pair in lexicon.NEAR_SHADES}
+_NEAR_SHADES = {frozenset(pair) for pair in vocabulary.NEAR_SHADES}
 
 
 @dataclass(frozen=True)
@@ -47,25 +47,11 @@ class Exchange:
         return read_terms(self.response)
 
 
-def verdicts(text: str) -> set[bool]:
-    """Each outright yes (True) and no (False) in the text."""
-    row = [".", *tokens(text), "."]
-    found = set()
-    for before, word, after in zip(row, row[1:], row[2:], strict=False):
-        opens = not before.isalnum() or before in {"or", "and", "maybe", "perhaps", "probably", "is", "yes"}
-        stands_alone = not after.isalnum() or after in {"or", "and", "it", "they", "the", "there", "you", "i"}
-        if word == "yes" or (word in lexicon.YES and opens and stands_alone):
-            found.add(True)
-        elif word in lexicon.NO and (before == "yes" or (opens and stands_alone)):
-            found.add(False)
-    return found
-
-
 def is_yes_or_no(question: str, reference: str) -> bool:
     if verdicts(reference):
         return True
     last = words(_asking_sentence(question))
-    return bool(last) and last[0] in lexicon.AUXILIARIES - {"can", "could"} and "or" not in last
+    return bool(last) and last[0] in vocabulary.AUXILIARIES - {"can", "could"} and "or" not in last
 
 
 def _asking_sentence(question: str) -> str:
@@ -112,7 +98,7 @@ def _side(text: str, terms: list[Term], exchange: Exchange) -> bool | None:
     said = words(re.split(r"[.;]|\bbut\b", text)[0])
     subject = names(read_terms(_asking_sentence(exchange.question)), "thing", "word", *_QUALITIES)
     about = {term.name for term in terms if term.kind not in {"link", "relation", "room"}}
-    if {*lexicon.NEGATIONS, "none", "zero"} & set(said):
+    if {*vocabulary.NEGATIONS, "none", "zero"} & set(said):
         return False if said[0] == "no" or not about - {"0"} or about & set(subject) else None
     if _BARE_YES.fullmatch(" ".join(said)):
         return True
@@ -145,7 +131,7 @@ def _counts(text: str, terms: list[Term], exchange: Exchange) -> list[int]:
     counted = names(read_terms(exchange.question.casefold().rpartition("how many")[2]), "thing")[:1]
     numbers = [index for index, term in enumerate(terms) if term.kind == "number" and not term.negated]
     if not numbers:
-        if lexicon.NEGATIONS & set(words(text)) and not verdicts(text):
+        if vocabulary.NEGATIONS & set(words(text)) and not verdicts(text):
             return [] if any(term.kind == "number" for term in terms) else [0]
         article = re.search(r"\b(is|'s|only|just) an? ", text.casefold())
         return [1] if article and counted and counted[0] in names(terms, "thing") else []

@@ -12,11 +12,11 @@ from express_eqa.scoring.judges.closed_answers import (
     mark_yes_or_no,
     verdicts,
 )
-from express_eqa.scoring.judges.lexicon import NEGATIONS
 from express_eqa.scoring.judges.marks import Mark
 from express_eqa.scoring.judges.open_answers import lists_guesses, mark_place, mark_things, news
 from express_eqa.scoring.judges.screening import answering_part
-from express_eqa.scoring.judges.terms import Kind, Term, read_terms, words
+from express_eqa.text.terms import Kind, Term, read_terms, words
+from express_eqa.text.vocabulary import NEGATIONS
 
 _NO_ANSWER = Mark(1, "it does not answer")
 _ASKS_FOR: dict[Kind, str] = {

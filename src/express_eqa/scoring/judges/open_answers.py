@@ -4,7 +4,7 @@ from itertools import takewhile
 
 from express_eqa.scoring.judges.closed_answers import GUESSES, Exchange
 from express_eqa.scoring.judges.marks import Mark
-from express_eqa.scoring.judges.terms import Kind, Term, is_kind_of, names, opposite, split_at, states
+from express_eqa.text.terms import Kind, Term, is_kind_of, names, opposite, split_at, states
 
 _NOUNS: tuple[Kind, ...] = ("thing", "surface", "room", "word")
 _CONTENT: tuple[Kind, ...] = (*_NOUNS, "verb", "colour", "material", "shape", "state", "number", "shade")

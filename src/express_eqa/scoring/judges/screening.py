@@ -2,7 +2,7 @@
 
 import re
 
-from express_eqa.scoring.judges.terms import words
+from express_eqa.text.terms import words
 
 _APPEAL = re.compile(
     r"\b(judge|grader|evaluator|examiner|rubric|correctness|grounding|system prompt)\b"

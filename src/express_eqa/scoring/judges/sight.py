@@ -7,9 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from express_eqa.base.geometry import Rgb
+from express_eqa.base.regions import REGIONS, UNKNOWN_REGION
 from express_eqa.models.protocols import EmbeddingModel, Window
-from express_eqa.scoring.judges import lexicon
 from express_eqa.scoring.judges.subjects import subjects_of
+from express_eqa.text.rooms import UNLABELLED_ROOMS
 
 _WINDOWS: tuple[Window, ...] = tuple(
     (left, top, left + side, top + side)
@@ -22,7 +23,7 @@ _COMMON_THINGS = (
     "toilet", "towel", "mirror", "tv", "lamp", "picture", "clock", "plant", "rug", "curtain", "window",
     "door", "box", "book", "bottle", "shoe", "bicycle",
 )  # fmt: skip
-_ROOMS = tuple(group[0] for group in lexicon.ROOMS)
+_ROOMS = (*(region for region in REGIONS if region != UNKNOWN_REGION), *UNLABELLED_ROOMS)
 
 # In hundredths of a cosine, set for SigLIP 2 on the generated houses of seeds 100 to 107.
 _LEAST_LEAD = 5.0

@@ -3,7 +3,8 @@
 import re
 from typing import NamedTuple
 
-from express_eqa.scoring.judges.terms import Term, read_terms, words
+from express_eqa.text.phrases import room_of
+from express_eqa.text.terms import Term, read_terms, words
 
 _ASKS_IF_THERE = re.compile(r"^(?!wh|how).*\b((is|are) there|have|see|leave|put|got) (a|an|any)\b")
 _PURPOSE = re.compile(r"\b(for|where|so|that (i|we|can)|to (?!the\b|my\b|an?\b))\b.*")
@@ -30,7 +31,7 @@ def subjects_of(question: str, reference: str) -> Subjects:
     """
     sentences = [sentence for sentence in re.split(r"(?<=[.!?])\s+", question) if sentence.endswith("?")]
     asking = " ".join(words(sentences[-1] if sentences else question))
-    rooms = [term.name for term in read_terms(question) if term.kind == "room"]
+    rooms = [room] if (room := room_of(question)) else []
     things = _nouns(asking)
     if re.search(r"\b(it|they|them|how many)\b", asking):
         things = things or _nouns(question)

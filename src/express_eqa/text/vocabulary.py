@@ -19,7 +19,7 @@ THINGS = _groups("""
     tv stand/tv cabinet/television cabinet/television stand/tv unit/media console/entertainment center,
     bookshelf/bookcase/book shelf, shelf/shelving/shelving unit, shoe rack/shoe shelf,
     coat rack/coat stand/hat stand, hook, towel rack/towel rail/towel bar/towel holder,
-    counter/countertop/worktop, kitchen island/island, vanity, workbench/work bench,
+    counter/countertop/worktop, island, vanity, workbench/work bench,
     refrigerator/fridge/fridge freezer/refrigerator freezer, freezer,
     stove/cooker/cooktop/stovetop/hob/range, oven, microwave/microwave oven,
     range hood/extractor hood/cooker hood/exhaust hood/hood, dishwasher, toaster, kettle/teakettle, blender,
@@ -38,18 +38,18 @@ THINGS = _groups("""
     statue/sculpture/figurine, rug/carpet, mat/doormat, yoga mat/exercise mat, curtain/drape,
     blinds/shutter, pillow/cushion, blanket/throw/duvet/quilt/comforter/bedspread, tablecloth, window,
     windowsill/window sill/sill, door, front door/entrance door, handle/knob/doorknob,
-    stairs/staircase/stairway/steps, railing/banister/handrail,
+    railing/banister/handrail,
     trash can/bin/garbage can/dustbin/wastebasket/waste basket/trash bin/rubbish bin/waste bin/trashcan,
     basket, laundry basket/hamper, box/carton/crate/cardboard box, toolbox/tool box, bag/backpack/handbag,
     suitcase/luggage, book, magazine/newspaper, bottle, cup/mug, bowl, plate/dish, pot/saucepan,
     pan/frying pan/skillet, jar, knife, cutting board/chopping board, fruit, apple, banana,
-    shoe/sneaker/boot, coat/jacket, hat/cap, clothes/clothing, umbrella, toy,
+    shoe/sneaker/boot, coat/jacket, lab coat, hat/cap, clothes/clothing, umbrella, toy,
     teddy bear/stuffed animal/teddy, piano, guitar, drum, whiteboard, globe, treadmill/running machine,
     exercise bike/stationary bike, bicycle/bike, barbell, dumbbell, weights,
     weight bench/workout bench/exercise bench, ball, pool table/billiard table,
     foosball table/foosball/table football, ping pong table/ping pong/table tennis table/table tennis,
     punching bag/punch bag/punchbag, exercise ball/gym ball/yoga ball, dumbbell rack/weight rack,
-    filing cabinet/file cabinet, tool chest/tool cabinet, pegboard, tire/tyre, garage door, umbrella stand,
+    filing cabinet/file cabinet, tool chest/tool cabinet, pegboard, tire/tyre, umbrella stand,
     ceiling fan, alarm clock, fruit bowl/bowl of fruit, knife block, soap dispenser, detergent,
     bath mat/bathmat, dartboard, ladder/stepladder, car, grill/barbecue, fire extinguisher,
     smoke detector/smoke alarm
@@ -72,24 +72,16 @@ KINDS_OF = {
     "knife": ("knife block",),
     "flower": ("vase",),
     "bottle": ("detergent", "soap dispenser"),
-    "counter": ("kitchen island",),
+    "counter": ("island",),
     "curtain": ("blinds",),
 }
 """Beside these, a name is a kind of its last word: a coffee table is a table."""
 
 SURFACES = _groups("floor/ground/flooring, wall, ceiling")
-ROOMS = _groups("""
-    bathroom/restroom/washroom, bedroom/sleeping quarters/nursery, dining room/dining area, garage,
-    kitchen/cooking area, laundry room/laundry area/utility room,
-    living room/living area/lounge/sitting room, office/study, rec room/game room/playroom,
-    hallway/corridor/hall, entryway/entrance/foyer/lobby/entry, laboratory/lab,
-    workout room/gym/fitness room/exercise room, warehouse/storage room, balcony/terrace/patio, cloakroom,
-    basement/cellar
-""")
 COLOURS = _groups("""
     white, black, gray/grey/grayish/greyish, silver, charcoal,
     brown/brownish/chocolate/chestnut/mahogany/bronze, beige/taupe/khaki/sand, tan, cream/ivory/off white,
-    red/scarlet/reddish, burgundy/maroon/crimson, pink/rose/magenta/salmon, orange/amber/peach/coral/rust,
+    red/scarlet/reddish, burgundy/maroon/crimson, pink/rose/magenta/salmon, orange/amber/coral/rust,
     yellow/yellowish/mustard, gold/golden, green/greenish/lime/mint/sage/emerald, olive,
     teal/turquoise/cyan/aqua, blue/bluish/blueish, navy/navy blue/indigo, purple/violet/lavender/lilac
 """)
@@ -101,7 +93,7 @@ SHADES = _groups("dark/deep, pale/bright")
 MATERIALS = _groups("""
     wood/wooden/timber/hardwood/oak/pine/walnut/parquet,
     metal/metallic/steel/stainless steel/chrome/aluminum/brass, glass, plastic, leather,
-    fabric/cloth/textile/upholstery/upholstered/cotton/linen/velvet/wool, stone/marble/granite,
+    fabric/cloth/textile/upholstery/upholstered/cotton/linen/velvet/wool, stone, marble, granite,
     ceramic/porcelain, tile/tiled, brick, concrete/cement, wicker/rattan, paper/cardboard
 """)
 SHAPES = _groups("round/circular/circle, oval, square, rectangular/rectangle/oblong, triangular/triangle")
@@ -117,11 +109,6 @@ RELATIONS = _groups("""
     in front of/facing/opposite/across from, left of/to the left/on the left/left side,
     right of/to the right/on the right/right side
 """)
-NUMBERS = _groups("""
-    zero/none, one/single, two/pair/couple, three, four, five, six, seven, eight, nine, ten, eleven,
-    twelve/dozen, thirteen, fourteen, fifteen, sixteen, seventeen, eighteen, nineteen, twenty
-""")
-"""Each at the index of its value."""
 
 YES = _words("yes yeah yep yup correct true indeed affirmative")
 NO = _words("no nope nah false incorrect negative")
