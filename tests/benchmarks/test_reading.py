@@ -18,6 +18,7 @@ from tests.support.question_files import (
 )
 
 RECORDS = [official_record(0), official_record(1, question="沙发是什么颜色？", answer="Ça, c'est bleu")]  # noqa: RUF001
+OPEN_EQA = {"question_id": "q", "question": "a", "answer": "b", "category": "c", "episode_history": "d"}
 STEP = {"action": "turn_left", "position": [0, 0, 0], "rotation": [1, 0, 0, 0]}
 
 
@@ -116,7 +117,7 @@ def test_a_bad_record_is_named_with_its_cause(changes, cause, tmp_path):
         ("question,answer,scene\ncaf\xe9,b,c".encode("cp1252"), "UTF-8"),
         (b"hello", "neither JSON nor a table"),
         (b'[{"question": "a"}]', "no known question format"),
-        (b'[{"question": "a", "episode_history": "b"}]', "OpenEQA, which has no start poses"),
+        (json.dumps([OPEN_EQA]).encode(), "OpenEQA, which has no start poses"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )

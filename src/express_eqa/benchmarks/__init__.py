@@ -1,1 +1,1 @@
-"""The question types and their file formats."""
+"""Question sets: their file formats, and the rules that each is run and scored under."""

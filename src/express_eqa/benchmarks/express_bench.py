@@ -5,12 +5,15 @@ import re
 from typing import TypeVar, get_args
 
 from express_eqa.base.geometry import Box, vec3
-from express_eqa.benchmarks.question import ActionName, Benchmark, Question, RecordedAction
+from express_eqa.benchmarks.benchmark import Benchmark, QuestionFile
+from express_eqa.benchmarks.question import ActionName, Question, RecordedAction
+from express_eqa.benchmarks.registry import BENCHMARKS
 from express_eqa.benchmarks.row import Row, field_name
 
 _log = logging.getLogger(__name__)
 _Name = TypeVar("_Name", bound=str)
 
+_GOAL_FIELDS = ("goal_position", "goal_rotation", "geodesic_distance")
 _PRED_EQA_NAMES = {
     "episode_id": "question_id",
     "scene_id": "episode_history",
@@ -20,12 +23,23 @@ _PRED_EQA_NAMES = {
 }
 
 
-def read_express_bench(rows: list[Row]) -> list[Question]:
-    for name in ("goal_position", "geodesic_distance"):
-        # A set may do without these, but a record that lost one would silently leave a metric's mean.
-        if any(name in row for row in rows) and (odd := next((row for row in rows if name not in row), None)):
-            raise odd.error(f"{name} is missing or empty, though other records have it")
-    return [_question(row) for row in rows]
+class ExpressBench(Benchmark):
+    def recognises(self, file: QuestionFile) -> bool:
+        return file.has("start_position", "goal_position", "scene_id")
+
+    def read(self, file: QuestionFile) -> list[Question]:
+        rows = file.rows()
+        single = [row for row in rows if not _has_no_single_view(row)]
+        for name in ("goal_position", "geodesic_distance"):
+            # A set may do without these, but a record that lost one would silently leave a metric's mean.
+            lacking = [row for row in single if name not in row]
+            if 0 < len(lacking) < len(single):
+                raise lacking[0].error(f"{name} is missing or empty, though other records have it")
+        return [_question(row) for row in rows]
+
+
+def _has_no_single_view(row: Row) -> bool:
+    return "evidence" in row and not any(name in row for name in _GOAL_FIELDS)
 
 
 def _question(row: Row) -> Question:
@@ -33,14 +47,16 @@ def _question(row: Row) -> Question:
         official: other if other in row and official not in row else official
         for official, other in _PRED_EQA_NAMES.items()
     }
-    identifier = row.text(names["episode_id"])
+    identifier = row.identifier(names["episode_id"])
     row.place += f" (id {identifier})"
     has_goal = "goal_position" in row or "goal_rotation" in row
     return Question(
         id=identifier,
-        benchmark=_one_of(row, "benchmark", get_args(Benchmark)) if "benchmark" in row else "express-bench",
+        benchmark=_one_of(row, "benchmark", tuple(BENCHMARKS.built_in))
+        if "benchmark" in row
+        else "express-bench",
         scene_id=row.path(names["scene_id"]),
-        trajectory_id=row.optional_text("trajectory_id") or identifier,
+        trajectory_id=row.identifier("trajectory_id") if "trajectory_id" in row else identifier,
         episode_path=row.path("episode_path") if "episode_path" in row else None,
         type=row.keyword(names["type"]),
         question=row.text("question"),

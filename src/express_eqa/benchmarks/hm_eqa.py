@@ -2,20 +2,57 @@
 
 import string
 from pathlib import Path
+from types import MappingProxyType
+from typing import Literal
 
+from express_eqa.base import schema
+from express_eqa.base.contract import Task
 from express_eqa.base.errors import EqaError
 from express_eqa.base.geometry import Pose
+from express_eqa.benchmarks.benchmark import Benchmark, QuestionFile
 from express_eqa.benchmarks.question import Question
 from express_eqa.benchmarks.row import Row
 from express_eqa.benchmarks.tables import file_beside, read_rows
 
 _POSES_FILE = "scene_init_poses.csv"
+_PADDING = "do not choose this option"
 
 
-def read_hm_eqa(path: Path, rows: list[Row]) -> list[Question]:
-    """A question's id is its place in the table, from 0."""
-    starts = _read_starts(path)
-    return [_question(row, str(index), starts) for index, row in enumerate(rows)]
+class HmEqa(Benchmark):
+    """MT-HM3D is in the same format."""
+
+    class Settings(schema.Settings):
+        padding: Literal["shown", "dropped"] = "shown"
+        """Of the "(Do not choose this option)" choices. Dropping them lifts chance from 25% to 34%."""
+
+    protocol = MappingProxyType(
+        {
+            "camera.width": 640,
+            "camera.height": 480,
+            "camera.hfov_degrees": 120.0,
+            "camera.tilt_degrees": -30.0,
+        }
+    )
+    metrics = ("accuracy", "normalised_steps")
+    multiple_choice = True
+    grounded = False
+
+    def __init__(self, settings: Settings | None = None) -> None:
+        self.settings = settings or self.Settings()
+
+    def recognises(self, file: QuestionFile) -> bool:
+        return file.has("choices") and file.has("scene")
+
+    def read(self, file: QuestionFile) -> list[Question]:
+        """A question's id is its place in the table, from 0."""
+        starts = _read_starts(file.path)
+        return [_question(row, str(index), starts) for index, row in enumerate(file.rows())]
+
+    def task(self, question: Question) -> Task:
+        real = tuple(choice for choice in question.choices if _PADDING not in choice.lower())
+        return Task(
+            question.question, real if real and self.settings.padding == "dropped" else question.choices
+        )
 
 
 def _read_starts(path: Path) -> dict[str, Pose]:
@@ -36,7 +73,6 @@ def _question(row: Row, identifier: str, starts: dict[str, Pose]) -> Question:
     scene_floor = f"{row.path('scene')}_{row.number('floor'):g}"
     if scene_floor not in starts:
         raise row.error(f"{_POSES_FILE} has no start pose for {scene_floor}")
-    # Padding options stay, so that letters mean what they mean in the file.
     choices = row.texts("choices")
     if len(choices) < 2:
         raise row.error("choices must list at least two options")

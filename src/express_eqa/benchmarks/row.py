@@ -23,10 +23,16 @@ def field_name(written: str) -> str:
     return re.sub(r"[\s_-]+", "", written).casefold()
 
 
+def plain_id(written: str) -> str:
+    """A whole number without the decimals that a spreadsheet or a data frame gives it: `7.0` is `7`."""
+    return re.sub(r"^(-?\d+)[.,]0+$", r"\1", written)
+
+
 class Row:
     """Fields by their official names. A null or blank field counts as absent."""
 
-    def __init__(self, fields: object, place: str) -> None:
+    def __init__(self, fields: object, place: str, in_table: bool = False) -> None:
+        self._in_table = in_table
         self.place = place
         """The file and record, for messages."""
         if not isinstance(fields, Mapping):
@@ -51,6 +57,10 @@ class Row:
 
     def text(self, name: str) -> str:
         return self._text(name, self._value(name))
+
+    def identifier(self, name: str) -> str:
+        """In JSON, quotes say that an id is text. A table cannot say so."""
+        return plain_id(self.text(name)) if self._in_table else self.text(name)
 
     def keyword(self, name: str) -> str:
         """Text that records are grouped by, so in one spelling: "State." is "state"."""

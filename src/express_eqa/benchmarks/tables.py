@@ -110,7 +110,7 @@ def _table_rows(path: Path, text: str, column: str) -> Iterator[Row]:
                     f"Put quotes round any cell that contains {delimiter!r}."
                 )
             if any(cell.strip() for cell in cells) and cells != header:
-                yield Row(dict(zip(header, cells, strict=False)), place)
+                yield Row(dict(zip(header, cells, strict=False)), place, in_table=True)
     except (csv.Error, ValueError) as error:
         raise EqaError(f"{path} cannot be read as a table: {error}.") from error
 

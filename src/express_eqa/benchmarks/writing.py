@@ -14,11 +14,11 @@ from express_eqa.benchmarks.question import Question
 
 def write_questions(path: str | os.PathLike[str], questions: Iterable[Question]) -> None:
     """Write a JSON list, one record to a line. Reading it back gives the same questions."""
-    lines = (json.dumps(_official_record(question), ensure_ascii=False) for question in questions)
+    lines = (json.dumps(official_record(question), ensure_ascii=False) for question in questions)
     write_atomically(Path(path), "[\n" + ",\n".join(lines) + "\n]\n")
 
 
-def _official_record(question: Question) -> dict[str, Any]:
+def official_record(question: Question) -> dict[str, Any]:
     record = {
         "episode_id": _integer_if_possible(question.id),
         "trajectory_id": _integer_if_possible(question.trajectory_id),
@@ -39,7 +39,7 @@ def _official_record(question: Question) -> dict[str, Any]:
         },
         "evidence": [asdict(box) for box in question.evidence],
         "provenance": question.provenance,
-        "benchmark": None if question.benchmark == "express-bench" else question.benchmark,
+        "benchmark": None if question.rules or question.benchmark == "express-bench" else question.benchmark,
         "choices": question.choices,
         "extra_answers": question.extra_answers,
     }
