@@ -1,8 +1,9 @@
-"""A top-down picture for each floor that an episode starts on."""
+"""A top-down picture for each storey that an episode visits."""
 
 import threading
 from weakref import WeakKeyDictionary
 
+from express_eqa.base.geometry import Vec3
 from express_eqa.benchmarks.question import Question
 from express_eqa.runs.packing import encode_jpeg, safe_name
 from express_eqa.runs.records import FloorPlacement
@@ -17,13 +18,21 @@ _drawing = threading.Lock()
 
 
 def floor_picture(simulator: Simulator, question: Question) -> tuple[str, dict[str, bytes]]:
-    """The picture's name, and its files by name. It is drawn once for as long as the scene is loaded."""
-    level = round(question.start.position[1] / _HEIGHT_STEP)
-    name = f"{safe_name(question.scene_id)}_{level}"
+    """That of the storey on which the question starts."""
+    return floor_picture_at(simulator, question.scene_id, question.start.position)
+
+
+def floor_picture_at(simulator: Simulator, scene_id: str, position: Vec3) -> tuple[str, dict[str, bytes]]:
+    """The name of the picture of the storey that `position` is on, and its files by name.
+
+    It is drawn once for as long as the scene is loaded.
+    """
+    level = round(simulator.storeys[simulator.storey_of(position)] / _HEIGHT_STEP)
+    name = f"{safe_name(scene_id)}_{level}"
     with _drawing:
         pictures = _drawn.setdefault(simulator, {})
         if name not in pictures:
-            pictures[name] = _draw(simulator, question.scene_id, level * _HEIGHT_STEP, name)
+            pictures[name] = _draw(simulator, scene_id, level * _HEIGHT_STEP, name)
         return name, pictures[name]
 
 

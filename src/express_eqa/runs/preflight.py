@@ -10,6 +10,7 @@ from express_eqa.env.motion import stands_on
 from express_eqa.runs.executors.dispatch import by_scene
 from express_eqa.world.locate import SceneFiles, check_scene, locate_scene
 from express_eqa.world.navmesh.mesh import NavMesh
+from express_eqa.world.settings import SceneSettings
 from express_eqa.world.simulator import Simulator
 
 _log = logging.getLogger(__name__)
@@ -31,7 +32,9 @@ def without_missing_scenes(questions: Sequence[Question], root: Path) -> list[Qu
     return kept
 
 
-def check_scenes(questions: Sequence[Question], root: Path, source: Path) -> None:
+def check_scenes(
+    questions: Sequence[Question], root: Path, source: Path, settings: SceneSettings | None = None
+) -> None:
     """Raise an EqaError for a missing or damaged scene, or a start off its navmesh."""
     scenes = by_scene(questions)
     found, missing = _locate(scenes, root)
@@ -43,7 +46,7 @@ def check_scenes(questions: Sequence[Question], root: Path, source: Path) -> Non
     for files in found.values():
         check_scene(files)
     for scene_id, files in found.items():
-        navmesh = navmesh_of(files)
+        navmesh = navmesh_of(files, scenes[scene_id], settings)
         for question in scenes[scene_id]:
             if not stands_on(navmesh, question.start.position):
                 raise EqaError(
@@ -52,9 +55,18 @@ def check_scenes(questions: Sequence[Question], root: Path, source: Path) -> Non
                 )
 
 
-def navmesh_of(files: SceneFiles) -> NavMesh:
+def open_scene(
+    files: SceneFiles, questions: Sequence[Question], settings: SceneSettings | None = None
+) -> Simulator:
+    """The scene as these questions of it need it."""
+    return Simulator.open(files, settings=settings)
+
+
+def navmesh_of(
+    files: SceneFiles, questions: Sequence[Question] = (), settings: SceneSettings | None = None
+) -> NavMesh:
     """Without loading the scene, where it ships one. Otherwise it is built now, once for all workers."""
-    return NavMesh.load(files.navmesh) if files.navmesh else Simulator.open(files).navmesh
+    return NavMesh.load(files.navmesh) if files.navmesh else open_scene(files, questions, settings).navmesh
 
 
 def _locate(scene_ids: Iterable[str], root: Path) -> tuple[dict[str, SceneFiles], dict[str, EqaError]]:

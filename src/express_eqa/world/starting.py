@@ -22,3 +22,12 @@ def indoor_start(simulator: Simulator, rng: np.random.Generator) -> Pose:
         by_island[navmesh.island(point)].append(point)
     largest = max(by_island.values(), key=len)
     return Pose(max(largest, key=navmesh.clearance))
+
+
+def reach_warning(simulator: Simulator, start: Vec3) -> str | None:
+    """What to tell the user when much of the home cannot be reached from `start`."""
+    navmesh = simulator.navmesh
+    share = navmesh.area(navmesh.island(start)) / navmesh.area()
+    if share > 0.5:
+        return None
+    return f"Only {share:.0%} of the floor can be reached from the start. `eqa scene check` shows which part."

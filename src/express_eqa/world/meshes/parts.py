@@ -108,7 +108,7 @@ def part_bounds(parts: Sequence[Part]) -> NDArray[np.float64]:
     return np.array([np.min(lows, axis=0), np.max(highs, axis=0)], dtype=np.float64)
 
 
-def area_vectors(corners: Float32s) -> NDArray[np.float64]:
+def area_vectors(corners: NDArray[np.floating]) -> NDArray[np.float64]:
     """(m, 3) front normals of triangles (m, 3, 3), each as long as its triangle's area."""
     edges = (corners[:, 1:] - corners[:, :1]).astype(np.float64)
     return np.cross(edges[:, 0], edges[:, 1]) / 2

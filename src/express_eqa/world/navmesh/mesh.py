@@ -61,6 +61,10 @@ class NavMesh:
         """Walkable square metres, in all or of one island."""
         return float(self._triangle_areas(island).sum())
 
+    def triangles(self, island: int | None = None) -> Floats:
+        """(n, 3 corners, 3): the whole surface, or one island."""
+        return self._surface.triangles[self._triangle_areas(island) > 0]
+
     def snap(self, point: Iterable[float], island: int | None = None) -> Vec3 | None:
         """The nearest point of the surface or of one island, perhaps on another storey.
 
