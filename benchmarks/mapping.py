@@ -15,7 +15,7 @@ from pathlib import Path
 import numpy as np
 import trimesh
 
-from express_eqa.agents.fine_eqa import FineEqa
+from express_eqa.agents.fine_eqa.policy import FineEqa
 from express_eqa.agents.settings import AgentSettings
 from express_eqa.base.contract import Observation, Task
 from express_eqa.base.geometry import Camera, Pose

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 # OpenBLAS reads this as numpy loads. Its threads would spin after each small product, and starve the models.
 os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = [
     "Agent", "Answer", "Camera", "EqaError", "Move", "NavMesh", "Observation", "Pose", "Simulator",
     "Task", "Trace", "ask", "load_settings", "run", "score",

@@ -1,8 +1,9 @@
 import pytest
 
+from express_eqa.base.dotted import flatten
 from express_eqa.base.errors import EqaError
 from express_eqa.runs import released
-from express_eqa.runs.config import flatten, load_settings, parse_assignments
+from express_eqa.runs.config import load_settings, parse_assignments
 from express_eqa.runs.settings import RunSettings
 
 # The keys and values of the released Fine-EQA's configuration.
@@ -32,7 +33,7 @@ def load(tmp_path):
 
 
 def test_the_released_file_gives_our_defaults_and_says_what_it_drops(load, caplog):
-    assert load(RELEASED) == RunSettings(seed=42)
+    assert load(RELEASED).model_dump() == RunSettings(seed=42).model_dump()
     assert all(key in caplog.text for key in released.DROPPED)
 
 
@@ -62,9 +63,13 @@ def test_each_layer_overrides_the_one_before(load):
     assert models == ["openai:gpt-4o-mini", "openai:file", "openai:flag"]
 
 
-def test_one_model_for_all_roles_replaces_the_presets_but_not_a_named_role():
+def test_one_model_for_all_roles_replaces_the_presets_but_not_a_named_role_or_the_judge():
     models = load_settings(preset="paper", models=["stop=openai:b", "openai:a"]).models
-    assert [models.endpoint(role).name for role in ("ranking", "perception", "stop", "judge")] == list("aaba")
+    assert [models.endpoint(role).name for role in ("ranking", "perception", "stop", "judge")] == [
+        *"aab",
+        "gpt-4o-mini",
+    ]
+    assert load_settings(models=["openai:a"]).models.endpoint("judge").name == "a"
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
@@ -105,8 +110,6 @@ def test_mistakes_are_named(load, text, message):
 def test_mistakes_on_the_command_line_are_named():
     with pytest.raises(EqaError, match="KEY=VALUE"):
         parse_assignments(["seed"])
-    with pytest.raises(EqaError, match="Did you mean 'answer'"):
-        load_settings(models=["answr=openai:m"])
     with pytest.raises(EqaError, match="Choose from: paper"):
         load_settings(preset="fast")
     with pytest.raises(EqaError, match="environment variable") as refusal:

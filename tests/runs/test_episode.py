@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 
 from benchmarks.scripted_agent import Wanderer
-from express_eqa.agents.registry import AgentSpec
 from express_eqa.base.contract import Answer, MapLayers, Marker, Move, Trace
 from express_eqa.base.errors import EqaError
 from express_eqa.base.geometry import Camera, Pose
@@ -44,7 +43,7 @@ def stored(path, packed, question=None):
 def drive(flat, agent_class, question=None, seed=0, max_steps=4):
     settings = RunSettings(seed=seed, protocol=EpisodeRules(camera=CAMERA, max_steps=max_steps))
     return run_episode(
-        flat, question or fridge_question(), AgentSpec("test", agent_class), ModelHub(), settings
+        flat, question or fridge_question(), settings.resolve_agent(agent_class), ModelHub(), settings
     )
 
 

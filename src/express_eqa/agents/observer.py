@@ -1,14 +1,15 @@
 """What the agents that look for themselves have in common: perception, the stop test and the answer."""
 
 from abc import ABC, abstractmethod
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 
 from express_eqa.agents.answering import answer_guided, answer_plainly
-from express_eqa.agents.settings import AgentSettings
+from express_eqa.agents.observer_settings import ObserverSettings
 from express_eqa.base.contract import Answer, Move, Observation, Task, Trace
 from express_eqa.base.geometry import Rgb
+from express_eqa.mapping.settings import MarkerSettings
 from express_eqa.models.protocols import ChatRole, Models
 from express_eqa.perception.embedding import EmbeddingPerception
 from express_eqa.perception.inquiry import Inquiry
@@ -24,12 +25,12 @@ class Answerer(ABC):
     reader: ClassVar[ChatRole] = "answer"
     """The model that helps to read the question."""
 
-    def __init__(self, models: Models, settings: AgentSettings) -> None:
+    def __init__(self, models: Models, settings: Any) -> None:
         self.models = models
         self.settings = settings
 
     @staticmethod
-    def roles(settings: AgentSettings) -> tuple[str, ...]:
+    def roles(settings: Any) -> tuple[str, ...]:
         return ("answer", "embedding") if settings.answering == "guided" else ("answer",)
 
     def start(self, task: Task, rng: np.random.Generator) -> None:
@@ -65,16 +66,29 @@ class Observer(Answerer):
     """An agent that also judges each view, by the configured kind of perception."""
 
     reader = "ranking"
+    settings: ObserverSettings
 
     @staticmethod
-    def roles(settings: AgentSettings) -> tuple[str, ...]:
+    def steered_by(settings: ObserverSettings) -> str:
+        return settings.perception
+
+    @classmethod
+    def unread_settings(cls, settings: ObserverSettings) -> tuple[str, ...]:
+        return ("stop",) if settings.perception == "vlm" else ("markers.circle_radius",)
+
+    @staticmethod
+    def roles(settings: Any) -> tuple[str, ...]:
         looking = "perception" if settings.perception == "vlm" else "embedding"
         return tuple(dict.fromkeys(("ranking", looking, "stop", *Answerer.roles(settings))))
+
+    @property
+    def markers(self) -> MarkerSettings:
+        return MarkerSettings()
 
     def start(self, task: Task, rng: np.random.Generator) -> None:
         super().start(task, rng)
         self.perception: Perception = (
-            VlmPerception(task.question, self.models, self.settings.markers.circle_radius)
+            VlmPerception(task.question, self.models, self.markers.circle_radius)
             if self.settings.perception == "vlm"
             else EmbeddingPerception(self.inquiry, self.models, self.settings.stop)
         )
@@ -82,6 +96,3 @@ class Observer(Answerer):
     def answer(self, observation: Observation) -> Answer:
         confidence = self.perception.sufficiency(observation.rgb, observation.depth)
         return self.reply(observation, Trace("answer", "No steps are left."), confidence)
-
-    def is_blank(self, observation: Observation) -> bool:
-        return bool((observation.depth == 0).mean() >= self.settings.blank_share)

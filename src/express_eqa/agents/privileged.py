@@ -2,6 +2,7 @@
 
 from express_eqa.agents.answering import answer_plainly
 from express_eqa.agents.observer import Answerer
+from express_eqa.agents.observer_settings import AnswerSettings, RecordingSettings
 from express_eqa.base.contract import Answer, Move, Observation, Privileges, Trace
 from express_eqa.perception import prompts
 
@@ -20,6 +21,7 @@ class _Privileged(Answerer):
 class GoalView(_Privileged):
     """The ceiling for exploring: walks straight to the goal and answers from there."""
 
+    Settings = AnswerSettings
     _has_walked = False
 
     def act(self, observation: Observation) -> Move | Answer:
@@ -32,6 +34,7 @@ class GoalView(_Privileged):
 class MultiFrame(_Privileged):
     """A vision model answers from several frames of the recorded trajectory."""
 
+    Settings = RecordingSettings
     explores = False
 
     def answer(self, observation: Observation) -> Answer:
@@ -43,7 +46,9 @@ class MultiFrame(_Privileged):
 class Socratic(_Privileged):
     """A vision model captions frames of the recorded trajectory, and the answer comes from the captions."""
 
+    Settings = RecordingSettings
     explores = False
+    unread_settings = ("answering",)
 
     @staticmethod
     def roles(settings: object) -> tuple[str, ...]:

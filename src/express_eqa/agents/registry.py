@@ -1,23 +1,29 @@
-"""Agents by name. Nothing heavy is imported until one is asked for."""
+"""Agents as components. Nothing heavy is imported until one is asked for."""
 
-import importlib
+import difflib
 import inspect
-import sys
+import logging
+from collections.abc import Mapping
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
+from pydantic import ValidationError
+
 from express_eqa.agents.settings import AgentSettings
+from express_eqa.base.components import Component, Kind, setting_keys
 from express_eqa.base.contract import Agent
-from express_eqa.base.errors import EqaError, unknown_name
+from express_eqa.base.dotted import flatten, validate
+from express_eqa.base.errors import EqaError
 from express_eqa.models.protocols import Models
 
+_log = logging.getLogger(__name__)
+
 _BUILT_IN = {
-    "fine-eqa": "fine_eqa:FineEqa",
+    "fine-eqa": "fine_eqa.policy:FineEqa",
     "scout": "scout.policy:Scout",
-    "frontier": "fine_eqa:FrontierOnly",
-    "goal-oriented": "fine_eqa:GoalOrientedOnly",
-    "random": "fine_eqa:RandomExplorer",
+    "frontier": "fine_eqa.policy:FrontierOnly",
+    "goal-oriented": "fine_eqa.policy:GoalOrientedOnly",
+    "random": "fine_eqa.policy:RandomExplorer",
     "stay": "stationary:Stay",
     "spin": "stationary:Spin",
     "blind": "stationary:Blind",
@@ -26,76 +32,105 @@ _BUILT_IN = {
     "goal-view": "privileged:GoalView",
 }
 AGENT_NAMES = tuple(_BUILT_IN)
+AGENTS = Kind(
+    "agent",
+    methods=("start", "act", "answer"),
+    built_in={name: f"express_eqa.agents.{target}" for name, target in _BUILT_IN.items()},
+    offers=("models",),
+)
 
 
 @dataclass(frozen=True)
 class AgentSpec:
-    """A kind of agent, from which each episode makes its own."""
+    """A kind of agent with its settings, from which each episode makes its own."""
 
-    name: str
-    agent_class: Any
+    component: Component
+    settings: Any
+
+    @property
+    def name(self) -> str:
+        return self.component.name
 
     @property
     def explores(self) -> bool:
         """False for agents that answer without a view of their own. They are scored by C* alone."""
-        return bool(getattr(self.agent_class, "explores", True))
+        return bool(getattr(self.component.source, "explores", True))
 
     @property
     def privileged(self) -> bool:
-        return hasattr(self.agent_class, "receive_privileges")
+        return hasattr(self.component.source, "receive_privileges")
 
-    def roles(self, settings: AgentSettings) -> tuple[str, ...]:
-        """The model roles that it says it may call, so that they can be checked before the run."""
-        declared = getattr(self.agent_class, "roles", None)
-        return tuple(declared(settings)) if callable(declared) else ()
+    def roles(self, _: object = None) -> tuple[str, ...]:
+        """The model roles that it says it may call."""
+        declared = self._declared("roles") or ()
+        return (declared,) if isinstance(declared, str) else tuple(declared)
 
-    def create(self, models: Models, settings: AgentSettings) -> Agent:
-        """A new agent. Its constructor gets `models` and `settings` if it names them."""
-        offered = {"models": models, "settings": settings}
-        wanted = inspect.signature(self.agent_class).parameters
-        agent: Agent = self.agent_class(**{name: offered[name] for name in offered if name in wanted})
+    @property
+    def may_call_any_role(self) -> bool:
+        return self._takes("models") and self._declared("roles") is None
+
+    @property
+    def perception(self) -> str | None:
+        """What steers it, for tables."""
+        steering = self._declared("steered_by")
+        return steering if isinstance(steering, str) else None
+
+    def used_settings(self) -> dict[str, Any]:
+        """Those that can change its episodes, by dotted key."""
+        if isinstance(self.settings, AgentSettings) and not self._takes("settings"):
+            return {}
+        unread = tuple(f"{key}." for key in self._declared("unread_settings") or ())
+        values = self.component.record(self.settings).settings
+        return {f"agent.{key}": value for key, value in values.items() if not f"{key}.".startswith(unread)}
+
+    def create(self, models: Models, shared: AgentSettings | None = None) -> Agent:
+        if shared is not None:
+            return resolve_agent(self.component, None, shared).create(models)
+        agent: Agent = self.component.create(self.settings, models=models)
         return agent
 
+    def _declared(self, name: str) -> Any:
+        """A class attribute, or a static method of the settings."""
+        declared = getattr(self.component.source, name, None)
+        return declared(self.settings) if callable(declared) else declared
 
-def resolve_agent(name: str) -> AgentSpec:
-    """A built-in agent, or `module:Class` from an installed package or the working folder."""
-    if name in _BUILT_IN:
-        module, _, class_name = _BUILT_IN[name].partition(":")
-        return AgentSpec(name, getattr(importlib.import_module(f"express_eqa.agents.{module}"), class_name))
-    if ":" not in name:
-        raise unknown_name("agent", name, [*_BUILT_IN, "module:Class"])
-    agent_class = _import_class(name)
-    _check_shape(name, agent_class)
-    return AgentSpec(name, agent_class)
+    def _takes(self, argument: str) -> bool:
+        source = self.component.source
+        return inspect.isclass(source) and argument in inspect.signature(source).parameters
 
 
-def _import_class(name: str) -> type:
-    module_name, _, class_name = name.partition(":")
-    if str(Path.cwd()) not in sys.path:
-        sys.path.append(str(Path.cwd()))
+def resolve_agent(
+    agent: object, written: Mapping[str, Any] | None = None, shared: AgentSettings | None = None
+) -> AgentSpec:
+    """The agent with its settings. `written` are the user's values by dotted key.
+
+    `shared` holds those of them that fit `AgentSettings`, and a preset's. Such keys go with any built-in
+    agent, which takes the ones that it has.
+    """
+    component, shared = AGENTS.resolve(agent), shared or AgentSettings()
+    values, model = flatten(written or {}), component.settings_type
+    given = flatten(shared.model_dump(exclude_unset=True))
+    if model is None:
+        if wrong := [key for key in values if key not in given]:
+            raise EqaError(_why_not_shared(component.name, wrong[0], values[wrong[0]]))
+        return AgentSpec(component, shared)
+    if component.built_in:
+        own = set(setting_keys(model))
+        if unread := [key for key in values if key in given and key not in own]:
+            _log.info("%s does not read %s.", component.name, ", ".join(f"agent.{key}" for key in unread))
+        values = {key: value for key, value in (values | given).items() if key in own or key not in given}
+    return AgentSpec(component, component.configure(values, "agent."))
+
+
+def _why_not_shared(agent: str, key: str, value: Any) -> str:
+    keys = list(setting_keys(AgentSettings))
     try:
-        module = importlib.import_module(module_name)
-    except Exception as error:
-        raise EqaError(
-            f"Cannot import {module_name!r} for agent {name!r}: {type(error).__name__}: {error}. "
-            "Give the dotted name of a module that is installed or in the working folder."
-        ) from error
-    classes = dict(inspect.getmembers(module, inspect.isclass))
-    if class_name not in classes:
-        raise unknown_name(f"class in {module_name}", class_name, classes)
-    return classes[class_name]
-
-
-def _check_shape(name: str, agent_class: type) -> None:
-    if missing := [method for method in ("start", "act", "answer") if not hasattr(agent_class, method)]:
-        raise EqaError(f"Agent {name!r} lacks {', '.join(missing)}. An agent has start, act and answer.")
-    for parameter in inspect.signature(agent_class).parameters.values():
-        optional = parameter.default is not parameter.empty or parameter.kind in (
-            parameter.VAR_POSITIONAL,
-            parameter.VAR_KEYWORD,
-        )
-        if not optional and parameter.name not in ("models", "settings"):
-            raise EqaError(
-                f"Agent {name!r} needs the argument {parameter.name!r}. "
-                "Its constructor can be given only `models` and `settings`."
-            )
+        if key in keys:
+            validate(AgentSettings, {key: value})
+    except ValidationError as error:
+        return f"agent.{key}: {error.errors()[0]['msg']}."
+    hint = "".join(f" Did you mean 'agent.{near}'?" for near in difflib.get_close_matches(key, keys, n=1))
+    return (
+        f"Unknown setting 'agent.{key}' for the agent {agent}.{hint} "
+        "For settings of its own, give its class a nested pydantic model named Settings."
+    )

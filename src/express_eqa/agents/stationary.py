@@ -6,6 +6,7 @@ import numpy as np
 
 from express_eqa.agents.answering import answer_plainly
 from express_eqa.agents.observer import SUFFICIENT, Answerer, Observer
+from express_eqa.agents.observer_settings import AnswerSettings, ObserverSettings
 from express_eqa.base.contract import Answer, Move, Observation, Task, Trace
 from express_eqa.perception import prompts
 
@@ -15,6 +16,8 @@ _HEADINGS = 12
 class Stay(Answerer):
     """Answers from the start view."""
 
+    Settings = AnswerSettings
+
     def act(self, observation: Observation) -> Answer:
         return self.answer(observation)
 
@@ -23,6 +26,7 @@ class Blind(Stay):
     """Answers from the question alone."""
 
     explores = False
+    unread_settings = ("answering",)
 
     @staticmethod
     def roles(settings: object) -> tuple[str, ...]:
@@ -35,6 +39,8 @@ class Blind(Stay):
 
 class Spin(Observer):
     """Turns on the spot until a view suffices. After a full circle it answers from the best one."""
+
+    Settings = ObserverSettings
 
     def start(self, task: Task, rng: np.random.Generator) -> None:
         super().start(task, rng)

@@ -18,7 +18,7 @@ from typing import Any, get_args
 from pydantic import BaseModel, Field, JsonValue, ValidationError
 
 from express_eqa.base.code_hash import code_hash
-from express_eqa.base.dotted import flatten, nest
+from express_eqa.base.dotted import flatten, validate
 from express_eqa.base.errors import EqaError, unknown_name
 from express_eqa.base.schema import Record
 
@@ -59,7 +59,7 @@ class Component:
 
     def configure(self, values: Mapping[str, Any] | None = None, prefix: str = "") -> Any:
         """Its `Settings` from `values`, nested or by dotted key. Errors put `prefix` before a key."""
-        given, model = dict(values or {}), self.settings_type
+        given, model = flatten(values or {}), self.settings_type
         if self.source is not self.cls:
             if given:
                 raise EqaError(
@@ -68,11 +68,11 @@ class Component:
                 )
             return getattr(self.source, "settings", None)
         keys = list(setting_keys(model)) if model else []
-        for key in flatten(given):
+        for key in given:
             if not any(key == known or key.startswith(f"{known}.") for known in keys):
                 raise self._unknown_setting(key, keys, prefix)
         try:
-            return model.model_validate(nest(given)) if model else None
+            return validate(model, given) if model else None
         except ValidationError as error:
             # The value is left out of the message: it may be a key pasted in the wrong place.
             problem = error.errors()[0]

@@ -47,6 +47,11 @@ class RunFolder:
         write_atomically(Path(path) / MANIFEST, manifest.model_dump_json(indent=2) + "\n")
         return cls(path)
 
+    def rewrite_manifest(self, manifest: Manifest) -> None:
+        if manifest != self.manifest:
+            write_atomically(self.path / MANIFEST, manifest.model_dump_json(indent=2) + "\n")
+            self.manifest = manifest
+
     @cached_property
     def selection(self) -> tuple[Question, ...]:
         """The questions of the whole run, those of other shards included."""
@@ -106,6 +111,10 @@ class RunFolder:
         """A step's JPEG, counting from 0. None where it was not kept; the last step's always is."""
         return _existing(self.episode_path(question_id) / packing.frame_name(step))
 
+    def picture_path(self, question_id: str, name: str) -> Path | None:
+        """A picture that a step's trace or a model call names."""
+        return _existing(self.episode_path(question_id) / Path(name).name)
+
     def goal_view_path(self, question_id: str) -> Path | None:
         return _existing(self.episode_path(question_id) / packing.GOAL_VIEW)
 
@@ -135,12 +144,13 @@ class RunFolder:
 
     def read(self, summary: EpisodeSummary) -> PackedEpisode:
         """An episode as `write` takes it, to copy it to another folder."""
-        floor = self.steps(summary.id).floor
+        replay = self.steps(summary.id)
+        floors = {name for name in (replay.floor, *(step.floor for step in replay.steps)) if name}
         with _reading(self.episode_path(summary.id)) as folder:
             files = {p.name: p.read_bytes() for p in folder.glob("[!.]*") if p.name != _SUMMARY}
-            picture = self.floor(floor)[0] if floor else None
-            pair = (picture, picture.with_suffix(".json")) if picture else ()
-            return PackedEpisode(summary, files, {path.name: path.read_bytes() for path in pair})
+            pictures = [self.floor(name)[0] for name in floors]
+            paths = (*pictures, *(picture.with_suffix(".json") for picture in pictures))
+            return PackedEpisode(summary, files, {path.name: path.read_bytes() for path in paths})
 
 
 def without_actions(question: Question) -> Question:

@@ -1,45 +1,60 @@
 """What makes two runs the same run."""
 
 import platform
+from collections.abc import Iterable
 from contextlib import suppress
 from datetime import UTC, datetime
 from importlib import metadata
-from typing import Any
+from typing import Any, NamedTuple
 
 from express_eqa import __version__
-from express_eqa.agents.registry import AGENT_NAMES, AgentSpec
+from express_eqa.agents.registry import AgentSpec
+from express_eqa.base.dotted import flatten
+from express_eqa.models.hub import ModelHub
 from express_eqa.perception.prompts import prompts_hash
-from express_eqa.runs.config import flatten
 from express_eqa.runs.manifest import Manifest
 from express_eqa.runs.settings import RunSettings
 
-_AGENT_ROLES = ("ranking", "perception", "stop", "answer", "embedding")
 _PACKAGES = ("numpy", "numba", "torch", "transformers", "openai")
+_SOURCES = (".code", ".server", ".revision", ".served")
+_AGENT_VERSION = "components.agent.version"
+
+
+class Difference(NamedTuple):
+    key: str
+    first: Any
+    second: Any
+
+    @property
+    def may_be_harmless(self) -> bool:
+        """Code, a server or weights: only the user can tell whether the results would change."""
+        return self.key.endswith(_SOURCES) and not self.key.startswith("agent.")
 
 
 def describe_run(spec: AgentSpec, settings: RunSettings, dataset: str = "") -> Manifest:
-    """The manifest of a run of this agent under these settings."""
-    roles = spec.roles(settings.agent)
-    models = settings.models.identity(roles)
-    # The scout's settings must not keep another built-in agent's run from resuming.
-    unused = {"scout"} if spec.name in AGENT_NAMES and spec.name != "scout" else set()
-    others = flatten(settings.agent.model_dump(mode="json", exclude=unused), "agent.")
-    if "precision" in models:
-        others["models.precision"] = models.pop("precision")
-    if spec.name not in AGENT_NAMES and not roles:
-        # It does not say which models it calls, so a change to any of them may change it.
-        others |= {f"models.{role}": settings.models.endpoint(role).model for role in _AGENT_ROLES}
+    """The manifest of a run of this agent under these settings. `with_models` completes it."""
+    roles = spec.roles()
     return new_manifest(
         spec.name,
         settings,
         dataset,
+        components={"agent": spec.component.record(spec.settings).model_copy(update={"settings": {}})},
         explores=spec.explores,
         privileged=spec.privileged,
-        models=models,
-        perception="vlm" if "perception" in roles else "embedding" if "embedding" in roles else None,
-        prompts_hash=prompts_hash(spec.name in AGENT_NAMES and "embedding" in roles) if roles else None,
-        settings=others,
+        models={role: settings.models.endpoint(role).model for role in sorted(roles)},
+        perception=spec.perception,
+        prompts_hash=prompts_hash("embedding" in roles) if spec.component.built_in else None,
+        settings=spec.used_settings(),
     )
+
+
+def with_models(manifest: Manifest, hub: ModelHub, roles: Iterable[str]) -> Manifest:
+    """`manifest` with the model, server, weights and precision of each of `roles`."""
+    identity = hub.identity(roles)
+    models = {key: value for key, value in identity.items() if "." not in key and key != "precision"}
+    details = {f"models.{key}": value for key, value in identity.items() if key not in models}
+    update = {"models": manifest.models | models, "settings": manifest.settings | details}
+    return manifest.model_copy(update=update)
 
 
 def new_manifest(agent: str, run_settings: RunSettings, dataset: str, **fields: Any) -> Manifest:
@@ -60,18 +75,36 @@ def new_manifest(agent: str, run_settings: RunSettings, dataset: str, **fields: 
     return Manifest.model_validate(usual | fields)
 
 
-def differences(first: Manifest, second: Manifest) -> list[tuple[str, Any, Any]]:
-    """Each rule or setting that differs, with both values. Shards, dates and versions do not count."""
+def differences(first: Manifest, second: Manifest) -> list[Difference]:
+    """Each rule or setting that differs, with both values. Shards, dates and releases do not count."""
     a, b = _identity(first), _identity(second)
-    # A setting that only one of them has comes with another agent or model, or with a later version.
-    found = [(key, a[key], b[key]) for key in a if key in b and a[key] != b[key]]
-    if first.agent != "scout" and first.versions.get("express-eqa") != second.versions.get("express-eqa"):
-        # A release may retune the scout, which must not keep a user's own agent from resuming.
-        found = [entry for entry in found if not entry[0].startswith("agent.scout.")]
-    telling = [entry for entry in found if entry[0] == "agent"]
-    return telling or [entry for entry in found if entry[0] != "protocol_name"] or found
+    both_call = tuple(f"models.{role}." for role in first.models if role in second.models)
+    found = [
+        Difference(key, a.get(key), b.get(key))
+        for key in a | b
+        if a.get(key) != b.get(key) and ((key in a and key in b) or _unset_if_absent(key, both_call))
+    ]
+    releases = {first.release, second.release}
+    if len(releases) > 1 and "0.1.0" not in releases:
+        # Since then, an agent's version tells whether it is the same agent.
+        found = [each for each in found if each.key not in ("prompts_hash", "perception")]
+    if len(releases) > 1 and first.agent != "scout":
+        found = [each for each in found if not each.key.startswith("agent.scout.")]
+    for telling in ("agent", _AGENT_VERSION):
+        if alone := [each for each in found if each.key == telling]:
+            return alone
+    return [each for each in found if each.key != "protocol_name"] or found
+
+
+def _unset_if_absent(key: str, both_call: tuple[str, ...]) -> bool:
+    """Any other key that a run lacks was not known, or belongs to another agent, model or release."""
+    return key.startswith(("protocol.", "benchmark.", *both_call)) and not key.endswith(_SOURCES)
 
 
 def _identity(manifest: Manifest) -> dict[str, Any]:
-    stored = manifest.model_dump(mode="json", exclude={"dataset", "shard", "versions", "created", "settings"})
-    return flatten(stored) | manifest.settings
+    ignored = {"dataset", "shard", "versions", "created", "settings", "changes"}
+    stored = flatten(manifest.model_dump(mode="json", exclude=ignored))
+    unknown = {key for key, value in stored.items() if value is None and key.endswith(_SOURCES)}
+    # Before agents had versions, ours were all in their first.
+    version = {} if ":" in manifest.agent else {_AGENT_VERSION: "1"}
+    return version | {key: value for key, value in stored.items() if key not in unknown} | manifest.settings

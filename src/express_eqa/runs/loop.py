@@ -26,7 +26,7 @@ def run_episode(
     )
     with hub.recording() as calls:
         try:
-            agent = spec.create(hub, settings.agent)
+            agent = spec.create(hub)
             if isinstance(agent, PrivilegedAgent):
                 agent.receive_privileges(episode.privileges())
             agent.start(episode.task, episode_generator(settings.seed, question.id))

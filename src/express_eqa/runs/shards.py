@@ -8,8 +8,8 @@ from pathlib import Path
 from express_eqa.base.errors import EqaError
 from express_eqa.benchmarks.question import Question
 from express_eqa.runs.executors.dispatch import by_scene
-from express_eqa.runs.folder import RunFolder
-from express_eqa.runs.identity import differences
+from express_eqa.runs.folder import MANIFEST, RunFolder
+from express_eqa.runs.identity import Difference, differences
 from express_eqa.runs.lock import locked
 from express_eqa.runs.manifest import Shard
 from express_eqa.runs.opening import describe, open_run, question_difference
@@ -54,8 +54,11 @@ def merge_shards(runs: Sequence[RunFolder], out: Path) -> Merged:
     """Copy the shards of one run into `out`, where they replace nothing but failed episodes."""
     indices, count = _check_shards(runs)
     with locked(out):
-        whole = open_run(out, runs[0].manifest.model_copy(update={"shard": None}), runs[0].selection)
         for run in runs:
+            # Each shard may have had a server of its own, or have called a model that the others did not.
+            manifest = run.manifest.model_copy(update={"shard": None})
+            alike = (out / MANIFEST).exists() and not _differing(RunFolder(out), run)
+            whole = open_run(out, manifest, run.selection, accept_changes=alike)
             for question, summary in run.episodes():
                 present = whole.summary(question.id)
                 if present is None or (present.failed and not summary.failed):
@@ -86,7 +89,7 @@ def _check_shards(runs: Sequence[RunFolder]) -> tuple[set[int], int]:
 
 
 def _mismatch(first: RunFolder, second: RunFolder) -> str | None:
-    found = differences(first.manifest, second.manifest)
+    found: list[tuple[str, object, object]] = [*_differing(first, second)]
     for name, a, b in (
         ("the number of shards", _shard(first).count, _shard(second).count),
         ("the number of questions", len(first.selection), len(second.selection)),
@@ -96,6 +99,10 @@ def _mismatch(first: RunFolder, second: RunFolder) -> str | None:
         return describe(found, "in the first", "in the second")
     cause = question_difference(first.selection, {question.id: question for question in second.selection})
     return cause and f"{cause} in the second"
+
+
+def _differing(first: RunFolder, second: RunFolder) -> list[Difference]:
+    return [each for each in differences(first.manifest, second.manifest) if not each.key.endswith(".server")]
 
 
 def _shard(run: RunFolder) -> Shard:

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from weakref import WeakValueDictionary
 
-from express_eqa.agents.registry import resolve_agent
 from express_eqa.base.errors import EqaError
 from express_eqa.benchmarks.question import Question
 from express_eqa.models.hub import ModelHub
@@ -38,9 +37,9 @@ class Worker:
         if str(job.working_folder) not in sys.path:
             sys.path.append(str(job.working_folder))
         self._job = job
-        self._spec = resolve_agent(job.agent)
+        self._spec = job.settings.resolve_agent(job.agent)
         self._hub = ModelHub(job.settings.models, job.ledger)
-        self._hub.check(self._spec.roles(job.settings.agent))
+        self._hub.check(self._spec.roles())
         self._loaded: WeakValueDictionary[Path, Simulator] = WeakValueDictionary()
         self._latest: Simulator | None = None
         self._loading = threading.Lock()

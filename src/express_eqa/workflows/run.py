@@ -5,7 +5,6 @@ from collections.abc import Iterable, Sequence
 from contextlib import closing
 from pathlib import Path
 
-from express_eqa.agents.registry import resolve_agent
 from express_eqa.benchmarks.question import Question
 from express_eqa.benchmarks.reading import questions_file, read_questions
 from express_eqa.benchmarks.selection import select
@@ -50,13 +49,13 @@ def run(
     The arguments are those of `eqa run`. `shard` is (index from 0, count).
     """
     source, root, out = questions_file(Path(dataset)), Path(scenes).absolute(), Path(out)
-    execution, spec = Execution(workers, in_flight, ray), resolve_agent(agent)
+    settings = settings or RunSettings()
+    execution, spec = Execution(workers, in_flight, ray), settings.resolve_agent(agent)
     questions = read_questions(source)
     selection = select(questions, types=types, scenes=scene_ids, ids=ids)
     selection = select(without_missing_scenes(selection, root) if skip_missing else selection, limit=limit)
 
-    settings = settings or RunSettings()
-    roles = spec.roles(settings.agent)
+    roles = spec.roles()
     pinned = settings.model_copy(update={"models": execution.pin_precision(settings.models, roles)})
     manifest = describe_run(spec, pinned, source.name)
     own = selection

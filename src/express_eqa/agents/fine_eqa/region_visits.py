@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from express_eqa.agents.exploration.memory import Memory
-from express_eqa.agents.settings import VisitSettings
+from express_eqa.agents.fine_eqa.memory import Memory
+from express_eqa.agents.fine_eqa.settings import VisitSettings
 from express_eqa.base.contract import Move, Observation, Trace
 from express_eqa.base.geometry import yaw_towards
 from express_eqa.mapping.grid import Point

@@ -4,7 +4,7 @@ from string import ascii_uppercase
 
 import numpy as np
 
-from express_eqa.agents.settings import AgentSettings
+from express_eqa.agents.fine_eqa.settings import FineEqaSettings
 from express_eqa.base.contract import MapLayers, Marker, Observation
 from express_eqa.base.geometry import Floats, Vec3
 from express_eqa.base.regions import UNKNOWN_REGION
@@ -17,7 +17,7 @@ from express_eqa.perception.protocol import Perception
 
 
 class Memory:
-    def __init__(self, start: Vec3, settings: AgentSettings, rng: np.random.Generator) -> None:
+    def __init__(self, start: Vec3, settings: FineEqaSettings, rng: np.random.Generator) -> None:
         self._settings = settings
         self._rng = rng
         self._voxels = VoxelMap(start, settings.voxels)

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from express_eqa.agents.exploration.memory import Memory
+from express_eqa.agents.fine_eqa.memory import Memory
 from express_eqa.base.contract import Move, Trace
 
 

@@ -4,19 +4,39 @@ from dataclasses import replace
 
 import numpy as np
 
-from express_eqa.agents.exploration.frontier_walk import FrontierWalk
-from express_eqa.agents.exploration.memory import Memory
-from express_eqa.agents.exploration.random_walk import random_move
-from express_eqa.agents.exploration.region_visits import RegionVisits
+from express_eqa.agents.fine_eqa.frontier_walk import FrontierWalk
+from express_eqa.agents.fine_eqa.memory import Memory
+from express_eqa.agents.fine_eqa.random_walk import random_move
+from express_eqa.agents.fine_eqa.region_visits import RegionVisits
+from express_eqa.agents.fine_eqa.settings import FineEqaSettings
 from express_eqa.agents.observer import SUFFICIENT, Observer
+from express_eqa.agents.observer_settings import ObserverSettings
 from express_eqa.base.contract import Answer, Move, Observation, Task, Trace
+from express_eqa.mapping.settings import FrontierSettings, MarkerSettings
 
 
 class FineEqa(Observer):
     """Explores frontiers until it finds a region that the question concerns, then searches that region."""
 
+    Settings = FineEqaSettings
+    settings: FineEqaSettings
     uses_values = True
     uses_regions = True
+    uses_frontiers = True
+
+    @classmethod
+    def unread_settings(cls, settings: ObserverSettings) -> tuple[str, ...]:
+        walk = [f"frontiers.{name}" for name in FrontierSettings.model_fields if name != "max_move"]
+        return (
+            *super().unread_settings(settings),
+            *(() if cls.uses_values else ("markers", "values", "regions")),
+            *(() if cls.uses_regions else ("visits",)),
+            *(() if cls.uses_frontiers else walk),
+        )
+
+    @property
+    def markers(self) -> MarkerSettings:
+        return self.settings.markers
 
     def start(self, task: Task, rng: np.random.Generator) -> None:
         super().start(task, rng)
@@ -27,7 +47,7 @@ class FineEqa(Observer):
 
     def act(self, observation: Observation) -> Move | Answer:
         memory = self._memory = self._memory or Memory(observation.pose.position, self.settings, self.rng)
-        blank = self.is_blank(observation)
+        blank = bool((observation.depth == 0).mean() >= self.settings.blank_share)
         memory.fuse(observation, blank)
         if not blank:
             sufficiency = self.perception.sufficiency(observation.rgb, observation.depth)
@@ -42,7 +62,9 @@ class FineEqa(Observer):
         )
 
     def _explore(self, observation: Observation, memory: Memory) -> Move:
-        return self._frontiers.next_move(observation, memory)
+        if self.uses_frontiers:
+            return self._frontiers.next_move(observation, memory)
+        return random_move(memory, self.settings.frontiers.max_move, self.rng)
 
 
 class FrontierOnly(FineEqa):
@@ -54,8 +76,7 @@ class FrontierOnly(FineEqa):
 class GoalOrientedOnly(FineEqa):
     """Searches the regions that the question concerns, and wanders at random until it finds one."""
 
-    def _explore(self, observation: Observation, memory: Memory) -> Move:
-        return random_move(memory, self.settings.frontiers.max_move, self.rng)
+    uses_frontiers = False
 
 
 class RandomExplorer(GoalOrientedOnly):
