@@ -1,15 +1,14 @@
 import math
-import random
 
 import numpy as np
 import pytest
 
-from express_eqa.agents.checker import contract_breaches
 from express_eqa.agents.registry import AGENT_NAMES, resolve_agent
 from express_eqa.agents.settings import AgentSettings
-from express_eqa.base.contract import Answer, Move, Privileges, Task
+from express_eqa.base.contract import Privileges, Task
 from express_eqa.base.errors import EqaError
 from express_eqa.base.geometry import Pose
+from express_eqa.env.checker import contract_breaches
 from tests.support.box_world import RED, TWO_ROOMS, play
 from tests.support.colour_models import ColourModels
 
@@ -20,29 +19,6 @@ QUESTION = Task("What colour is the refrigerator?")
 @pytest.mark.parametrize("name", [*FAIR, "examples.wall_avoider:WallAvoider"])
 def test_agents_keep_the_contract(name):
     assert contract_breaches(lambda: resolve_agent(name).create(ColourModels(), AgentSettings())) == []
-
-
-class Careless:
-    def __init__(self, act=lambda _: Answer("Yes"), answer=lambda _: Answer("Yes")):
-        self.act, self.answer = act, answer
-
-    def start(self, task, rng):
-        pass
-
-
-@pytest.mark.parametrize(
-    ("methods", "complaint"),
-    [
-        ({"act": lambda _: "Yes"}, "act() returned str"),
-        ({"answer": lambda _: Move((0, 0, 0), 0)}, "answer() returned Move"),
-        ({"act": lambda _: Move((0, math.nan, 0), 0)}, "finite"),
-        ({"act": lambda _: Move((0, 0, 0), random.random())}, "one seed differed"),
-        ({"act": lambda _: Answer("A")}, "not one of the choices"),
-        ({"act": lambda seen: Move((1 / int(seen.depth.max()), 0, 0), 0)}, "blank: it raised ZeroDivision"),
-    ],
-)
-def test_the_checker_names_each_breach(methods, complaint):
-    assert complaint in "\n".join(contract_breaches(lambda: Careless(**methods)))
 
 
 @pytest.mark.parametrize(

@@ -7,9 +7,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from express_eqa.base.contract import Action, Answer, Move, Observation, Task
+from express_eqa.base.contract import Action, Answer, Move, Observation
 from express_eqa.base.geometry import Frame, Pose, Vec3, vec3
 from express_eqa.benchmarks.question import Question
+from express_eqa.benchmarks.registry import task_of
 from express_eqa.env.decisions import ContractError, checked
 from express_eqa.env.goal import Goal, World
 from express_eqa.env.motion import KnownGround, Walk, plan_walk
@@ -43,12 +44,11 @@ class Episode:
         rules: EpisodeRules,
         *,
         seed: int = 0,
-        task: Task | None = None,
         privileged: bool = False,
         after: "Episode | None" = None,
     ) -> None:
         self.question = question if after is None else question.model_copy(update={"start": after.pose})
-        self.task = task or Task(question.question, question.choices)
+        self.task = task_of(question)
         self.goal = Goal(world, self.question, rules.camera)
         self.budget = rules.budget(world.navmesh.bounds)
         self.steps_left = self.budget - 1
@@ -89,7 +89,8 @@ class Episode:
         if isinstance(valid, Action):
             pose = apply_action(self._world.navmesh, self.pose, valid.name)
             walk = Walk(() if pose.position == self.pose.position else (self.pose.position, pose.position))
-            succeeded = valid.name != "move_forward" or walk.distance >= _MET_A_WALL
+            gone = math.dist(self.pose.position[::2], pose.position[::2])
+            succeeded = valid.name != "move_forward" or gone >= _MET_A_WALL
         elif self._rules.actions == "discrete":
             raise ContractError(
                 f"discrete actions ({DISCRETE_PROTOCOL}) allow an Action or an Answer, and not a Move"

@@ -5,7 +5,7 @@ import traceback
 from collections.abc import Sequence
 from pathlib import Path
 
-from express_eqa.base.contract import Answer, Move, Observation, Privileges, Task, Trace
+from express_eqa.base.contract import Answer, Move, Observation, Privileges, Trace
 from express_eqa.base.geometry import Frame, Pose, Rgb
 from express_eqa.benchmarks.question import Question
 from express_eqa.env import episode
@@ -33,7 +33,6 @@ class RecordedEpisode:
         rules: EpisodeRules,
         *,
         seed: int = 0,
-        task: Task | None = None,
         privileged: bool = False,
         keep_frames: bool = True,
         after: "RecordedEpisode | None" = None,
@@ -41,7 +40,7 @@ class RecordedEpisode:
         self._began = time.perf_counter()
         earlier = None if after is None else after._episode
         self._episode: episode.Episode = episode.Episode(
-            simulator, question, rules, seed=seed, task=task, privileged=privileged, after=earlier
+            simulator, question, rules, seed=seed, privileged=privileged, after=earlier
         )
         self.task, self.budget = self._episode.task, self._episode.budget
         self._simulator = simulator

@@ -23,7 +23,7 @@ def pack_with_goal(
     seen = replay.steps[-1].evidence_seen
     measures = {
         "start_distance": goal.distance(goal.question.start.position),
-        "final_distance": goal.distance(summary.final_pose.position),
+        "final_distance": summary.final_pose and goal.distance(summary.final_pose.position),
         "goal_pixels": goal.pixels,
         "evidence_rule": goal.evidence_rule,
         "evidence_seen": seen,

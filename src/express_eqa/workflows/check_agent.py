@@ -1,8 +1,8 @@
 """Checking an agent against the contract."""
 
-from express_eqa.agents.checker import contract_breaches
 from express_eqa.agents.registry import resolve_agent
 from express_eqa.base.errors import EqaError
+from express_eqa.env.checker import contract_breaches
 from express_eqa.models.hub import ModelHub
 from express_eqa.runs.settings import RunSettings
 
@@ -13,4 +13,4 @@ def check_agent(agent: str, settings: RunSettings | None = None) -> list[str]:
     if spec.privileged:
         raise EqaError(f"The {agent} baseline is privileged, and the checker has no goal to show it.")
     hub = ModelHub(settings.models)
-    return contract_breaches(lambda: spec.create(hub, settings.agent))
+    return contract_breaches(lambda: spec.create(hub, settings.agent), settings.protocol)
