@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from express_eqa.base.geometry import Camera, Frame
 from express_eqa.benchmarks.question import Question
 from express_eqa.env import goal as env_goal
-from express_eqa.runs.floors import floor_picture
+from express_eqa.runs.floors import floor_picture_at
 from express_eqa.runs.packing import GOAL_VIEW, PackedEpisode, encode_jpeg, pack_episode
 from express_eqa.runs.records import EpisodeSteps, EpisodeSummary
 from express_eqa.world.simulator import Simulator
@@ -31,8 +31,14 @@ def pack_with_goal(
     }
     if goal.view is not None:
         files = {**files, GOAL_VIEW: encode_jpeg(goal.view.rgb, 85)}
-    floor, floor_files = floor_picture(simulator, goal.question)
-    replay = replay.model_copy(update={"floor": floor, "shortest_path": goal.shortest_path()})
+    scene_id, steps = goal.question.scene_id, []
+    first_floor, floor_files = floor_picture_at(simulator, scene_id, goal.question.start.position)
+    for step in replay.steps:
+        floor, pictured = floor_picture_at(simulator, scene_id, step.pose.position)
+        floor_files = {**floor_files, **pictured}
+        steps.append(step.model_copy(update={"floor": floor}))
+    placed = {"steps": tuple(steps), "floor": first_floor, "shortest_path": goal.shortest_path()}
+    replay = replay.model_copy(update=placed)
     return pack_episode(summary.model_copy(update=measures), replay, last_frame, files, floor_files)
 
 
