@@ -89,6 +89,19 @@ def stored_judges(run: RunFolder) -> list[JudgeIdentity]:
     return [read_record(path, JudgmentFile).judge for path in paths]
 
 
+def stored_judge(run: RunFolder, spec: object) -> JudgeIdentity | None:
+    """The judge whose stored marks `NAME@REVISION` asks for, such as `local@1`. None for another spec."""
+    if not isinstance(spec, str) or "@" not in spec:
+        return None
+    stored = stored_judges(run)
+    found = [judge for judge in stored if f"{judge.name}@{judge.revision}" == spec]
+    # A hosted model's own name may hold an @.
+    if not found and ":" not in spec:
+        known = ", ".join(f"{judge.name}@{judge.revision}" for judge in stored) or "no judge"
+        raise EqaError(f"{run.path} has no marks of {spec}. It has those of {known}.")
+    return max(found, key=lambda judge: _path(run, judge).stat().st_mtime_ns, default=None)
+
+
 def latest_scoring(run: RunFolder) -> Scoring | None:
     """None for a run that has never been scored."""
     path = run.judgments_path / _LATEST
@@ -102,5 +115,7 @@ def note_scoring(run: RunFolder, scoring: Scoring) -> None:
 
 
 def _path(run: RunFolder, judge: JudgeIdentity) -> Path:
-    digest = hashlib.sha256(json.dumps(judge.model_dump(), sort_keys=True).encode()).hexdigest()[:8]
+    # Fields at their defaults are left out, so that adding one renames no stored file.
+    fields = {"models": {}} | judge.model_dump(exclude_defaults=True)
+    digest = hashlib.sha256(json.dumps(fields, sort_keys=True).encode()).hexdigest()[:8]
     return run.judgments_path / f"{safe_name(judge.name).rpartition('-')[0]}-{digest}.json"

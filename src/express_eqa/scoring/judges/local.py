@@ -3,19 +3,18 @@
 from express_eqa.base.geometry import Rgb
 from express_eqa.benchmarks.question import Question
 from express_eqa.models.protocols import Models
-from express_eqa.models.settings import ModelSettings
 from express_eqa.scoring.judges.correctness import mark_correctness
-from express_eqa.scoring.judges.marks import JudgeIdentity, Mark, grounding_mark
+from express_eqa.scoring.judges.marks import Mark, grounding_mark
 from express_eqa.scoring.judges.sight import Sight
 
 LOCAL = "local"
-_REVISION = 1
 
 
 class LocalJudge:
-    def __init__(self, settings: ModelSettings, models: Models) -> None:
-        used = {"entailment": settings.entailment, "embedding": settings.embedding}
-        self.identity = JudgeIdentity(name=LOCAL, revision=_REVISION, models=used)
+    version = "1"
+    reads_frame = False
+
+    def __init__(self, models: Models) -> None:
         self._entailment = models.entailment()
         self._sight = Sight(models.embedding())
 

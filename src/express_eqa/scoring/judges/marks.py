@@ -2,11 +2,11 @@
 
 from typing import Literal, NamedTuple, Protocol
 
-from pydantic import Field
+from pydantic import Field, JsonValue
 
 from express_eqa.base.geometry import Rgb
 from express_eqa.base.schema import Record
-from express_eqa.benchmarks.question import Question
+from express_eqa.benchmarks.question import Question, Scale
 
 RIGHT = 4
 """The lowest correctness that counts as a right answer."""
@@ -17,36 +17,46 @@ Grounding = Literal["model", "evidence"]
 
 class Mark(NamedTuple):
     correctness: int
-    """5 right, 4 nearly right, 3 partly right, 2 wrong, 1 the opposite or no answer."""
-    reason: str
+    """From 1 to 5, on the scale of the question's benchmark. 4 and 5 are right."""
+    reason: str = ""
     grounding: float | None = None
-    """0, 0.5 or 1 by the judge's vision model. None until it has looked."""
+    """0, 0.5 or 1, where the judge has looked at the frame."""
+
+
+class Judge(Protocol):
+    """Marks answers. The constructor may ask for `models`, and for `settings` if there is a nested `Settings`.
+
+    A judge may also have a `version`, the model `roles` that it calls, and a method
+    `ground(question, response, frame, correctness) -> float`. Without that, the local judge grounds for it.
+    """
+
+    def mark(self, question: Question, response: str, frame: Rgb | None) -> Mark:
+        """`frame` is the last one, where grounding counts. Raise ModelFailure to leave it unjudged."""
 
 
 class JudgeIdentity(Record):
     """Marks can be compared only where all of this agrees."""
 
     name: str
-    """`local`, or the model that applies the paper's rubric."""
-    revision: int
-    """Goes up whenever the rules or the rubric change."""
+    """The judge's, or that of the model which applies a rubric."""
+    revision: int | str
+    """The judge's `version`."""
     models: dict[str, str] = Field(default_factory=dict)
+    settings: dict[str, JsonValue] = Field(default_factory=dict)
+    """By dotted key. Of a built-in judge, only those that were changed."""
+    code: str | None = None
+    """A hash of a user's source."""
+    scale: Scale = "express-bench"
 
     def __str__(self) -> str:
-        details = [f"revision {self.revision}", *(model.split("/")[-1] for model in self.models.values())]
+        details = [
+            f"revision {self.revision}",
+            *([f"code {self.code[:6]}"] if self.code else []),
+            *(["OpenEQA's scale"] if self.scale == "openeqa" else []),
+            *(f"{key}={value}" for key, value in self.settings.items()),
+            *(model.split("/")[-1] for model in self.models.values()),
+        ]
         return f"{self.name} ({', '.join(details)})"
-
-
-class Judge(Protocol):
-    """Either method raises ModelFailure where it gets no usable reply."""
-
-    @property
-    def identity(self) -> JudgeIdentity: ...
-
-    def mark(self, question: Question, response: str, frame: Rgb | None) -> Mark:
-        """Correctness, with the grounding too where the same call gives it."""
-
-    def ground(self, question: Question, response: str, frame: Rgb, correctness: int) -> float: ...
 
 
 def grounding_mark(seen: bool, correctness: int) -> float:
