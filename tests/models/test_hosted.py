@@ -12,7 +12,7 @@ import pytest
 from PIL import Image
 
 from express_eqa.base.errors import EqaError
-from express_eqa.models.hosted import chat
+from express_eqa.models.hosted import retries
 from express_eqa.models.hub import ModelHub
 from express_eqa.models.protocols import ModelFailure
 from express_eqa.models.settings import ModelSettings
@@ -25,7 +25,7 @@ KEY = "secret-0123456789"
 def waits(monkeypatch):
     """The pauses between retries, which are noted and not taken."""
     noted = []
-    monkeypatch.setattr(chat, "time", SimpleNamespace(sleep=noted.append))
+    monkeypatch.setattr(retries, "time", SimpleNamespace(sleep=noted.append, monotonic=time.monotonic))
     monkeypatch.setenv("OPENAI_API_KEY", KEY)
     return noted
 
@@ -101,7 +101,7 @@ def test_retry_after_is_honoured(waits, form):
     ("response", "cause"),
     [
         (error(401, f"Incorrect API key provided: {KEY}"), "refused the key in .* OPENAI_API_KEY"),
-        (error(403, f"{KEY} (sk-ab***89) has no access"), "refuses to serve"),
+        (error(402, f"{KEY} (sk-ab***89) has no credit"), "no quota"),
         (error(429, "You exceeded your current quota.", "insufficient_quota"), "no quota"),
         (error(429, "Daily limit.", headers=[("Retry-After", "7200")]), "120 minutes"),
         (error(404, "The model `fake` does not exist."), "not found"),
@@ -174,9 +174,11 @@ def test_an_unusable_reply_is_retried_and_never_guessed_at(response, cause):
 
 
 def test_retries_give_more_room_to_a_cut_reply_and_warmth_to_a_stuck_one():
-    with in_turn(completion("On", "length"), "x", "x", "5") as server:
-        hub_for(server).chat("judge").generate("?", max_tokens=10, check=int)
-    sent = [(request.body["max_tokens"], request.body["temperature"]) for request in server.requests]
+    with in_turn("Yes", completion("On", "length"), "x", "x", "5") as server:
+        hub = hub_for(server)
+        hub.check(["judge"])
+        hub.chat("judge").generate("?", max_tokens=10, check=int)
+    sent = [(request.body["max_tokens"], request.body["temperature"]) for request in server.requests[1:]]
     assert sent == [(10, 0), (40, 0), (40, 0), (40, 0.7)]
 
 
@@ -188,7 +190,7 @@ def test_a_reasoning_model_gets_the_parameters_that_it_takes():
             return error(400, "Unsupported value: 'temperature' does not support 0 with this model.")
         if "logprobs" in request.body:
             return error(403, "You are not allowed to request logprobs from this model")
-        return "No" if request.body["max_completion_tokens"] > 1000 else completion("", "length")
+        return "No" if request.body.get("max_completion_tokens", 9999) > 1000 else completion("", "length")
 
     with FakeServer(reasoning) as server:
         assert hub_for(server).chat("stop").choose("?", ["Yes", "No"]) == [0, 1]

@@ -146,4 +146,4 @@ def test_processes_lose_nothing_from_a_ledger(tmp_path):
     )
     processes = [subprocess.Popen([sys.executable, "-c", script, tmp_path / "spent.txt"]) for _ in range(3)]
     assert [process.wait() for process in processes] == [0] * 3
-    assert Ledger(tmp_path / "spent.txt").total() == 75
+    assert Ledger(tmp_path / "spent.txt").add(0) == 75

@@ -10,6 +10,7 @@ from express_eqa.base.errors import EqaError
 from express_eqa.models.hardware import has_onednn
 from express_eqa.models.hub import ModelHub
 from express_eqa.models.local.loading import LocalModel
+from express_eqa.models.messages import Message
 from express_eqa.models.protocols import ModelFailure
 from express_eqa.models.settings import ModelSettings
 
@@ -47,11 +48,17 @@ def hub_for(folders, **settings):
 def test_smolvlm_matches_transformers(folders, images):
     ours = SmolVlm(folders["chat"], "cpu", "float32")
     theirs = TransformersDecoder("tiny", folders["chat"], "cpu", "float32")
-    call = LONG_PROMPT, IMAGES[:images]
+    messages = [
+        Message("system", "Be brief."),
+        Message("user", [*IMAGES[: images - 1], "Look."] if images else "Hello."),
+        Message("assistant", "Yes."),
+        Message("user", ["Now this: ", *IMAGES[2:] * (images > 0), LONG_PROMPT]),
+    ]
     with torch.inference_mode():
-        assert ours.complete(*call, 8) == theirs.complete(*call, 8)
+        replies = [each.complete(messages, 8, lambda logits: int(logits.argmax())) for each in (ours, theirs)]
+        assert replies[0] == replies[1]
         for begun in ([], [70, 71]):
-            logits = [decoder.next_logits(*call, begun)[0] for decoder in (ours, theirs)]
+            logits = [decoder.next_logits(messages, begun)[0] for decoder in (ours, theirs)]
             np.testing.assert_allclose(*logits, atol=1e-4)
 
 
@@ -216,5 +223,7 @@ def test_truncated_weights_are_named(folders, tmp_path):
 
 def test_a_missing_extra_gives_the_install_command(folders, monkeypatch):
     monkeypatch.setitem(sys.modules, "torch", None)
-    with pytest.raises(EqaError, match=r"pip install '.\[local\]'"):
+    with pytest.raises(
+        EqaError, match=r"(?s)role 'answer'.*pip install 'express-eqa\[local\]'.*answer=openai:"
+    ):
         hub_for(folders).check(["answer"])

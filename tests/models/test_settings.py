@@ -1,18 +1,16 @@
 import pytest
 from pydantic import ValidationError
 
-from express_eqa.base.errors import EqaError
 from express_eqa.models.settings import ModelSettings
 
 
 def test_a_role_falls_back_on_the_shared_settings():
     settings = ModelSettings(chat="openai:llava:7b", base_url="http://127.0.0.1:1/v1/", judge="hf:some/model")
     answer = settings.endpoint("answer")
-    assert (answer.name, answer.url, answer.is_local) == ("llava:7b", "http://127.0.0.1:1/v1", False)
+    assert (answer.name, answer.settings.url, answer.is_local) == ("llava:7b", "http://127.0.0.1:1/v1", False)
     assert settings.endpoint("judge").is_local
     assert ModelSettings.model_validate_json(settings.model_dump_json()) == settings
-    with pytest.raises(EqaError, match="Did you mean 'judge'"):
-        settings.endpoint("jugde")
+    assert settings.endpoint("planner") == answer
 
 
 def test_the_identity_holds_only_what_affects_results():
@@ -31,7 +29,6 @@ def test_the_identity_names_a_concrete_precision():
     [
         ({"chat": "gpt-4o-mini"}, "openai:MODEL"),
         ({"judge": "openai:"}, "openai:MODEL"),
-        ({"embedding": "openai:small"}, "runs locally"),
         ({"base_url": "127.0.0.1:8000"}, "looks like http"),
         ({"base_url": "http://me:secret@127.0.0.1/v1"}, "no password"),
         ({"judge": {"key_variable": "sk-secret"}}, "name of the environment variable"),

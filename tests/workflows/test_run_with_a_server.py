@@ -9,6 +9,7 @@ from tests.support.fake_server import FakeServer, error
 from tests.support.run_agents import CALLER, SMALL, write_dataset
 
 KEY = "sk-not-for-anyone-to-read"
+PROBES = 1
 DOLLAR_A_CALL = {"models.price.input": 10_000, "models.price.output": 0}
 
 
@@ -37,7 +38,7 @@ def test_repeating_a_run_into_a_new_folder_makes_no_calls(go):
         made = len(server.requests)
         again = go(server, "again", agent="fine-eqa")
         assert len(server.requests) == made
-    assert sum(usage.calls for usage in first.usage.values()) == made > 16
+    assert sum(usage.calls for usage in first.usage.values()) == made - PROBES > 16
     assert sum(usage.calls for usage in again.usage.values()) == 0
     assert (first.failed, lines(again)) == (0, lines(first))
 
@@ -59,7 +60,7 @@ def test_a_bad_key_stops_the_run_and_fails_no_episode(go, tmp_path, in_flight):
         go(server, "run", in_flight=in_flight)
     assert len(server.requests) <= in_flight
     assert KEY not in str(stop.value)
-    assert not list(RunFolder(tmp_path / "run").episodes())
+    assert not (tmp_path / "run").exists()
 
 
 def test_a_call_that_never_succeeds_fails_its_episode_alone_and_stores_no_key(go):
@@ -77,7 +78,7 @@ def test_the_spending_cap_holds_across_resumes_until_it_is_raised(go, tmp_path):
         for _ in range(2):
             with pytest.raises(EqaError, match="spending cap"):
                 go(server, "run", DOLLAR_A_CALL | {"models.spending_cap": 2.5})
-            assert len(server.requests) == len(list(RunFolder(tmp_path / "run").episodes())) == 3
+            assert len(server.requests) - PROBES == len(list(RunFolder(tmp_path / "run").episodes())) == 3
         result = go(server, "run", DOLLAR_A_CALL | {"models.spending_cap": 100})
     assert (result.episodes, result.failed) == (8, 0)
     assert result.usage["answer"].cost == pytest.approx(8)

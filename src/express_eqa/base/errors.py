@@ -16,8 +16,16 @@ def unknown_name(kind: str, name: str, valid: Iterable[str]) -> EqaError:
     return EqaError(f"Unknown {kind} {name!r}.{hint} Choose from: {', '.join(names)}.")
 
 
-def missing_extra(extra: str, needed_for: str) -> EqaError:
+class MissingExtra(EqaError):
+    """An optional part is not installed."""
+
+    extra = ""
+
+
+def missing_extra(extra: str, needed_for: str, alternative: str = "") -> MissingExtra:
     """An error that gives the command which installs an optional part."""
-    return EqaError(
-        f"{needed_for} needs the {extra!r} extra. In a clone of express-eqa, run: pip install '.[{extra}]'"
-    )
+    # pip reads the extras of the copy that is installed, whether that came from a clone, a URL or an index.
+    advice = f"Add it to this installation with: pip install 'express-eqa[{extra}]'\n{alternative}".strip()
+    error = MissingExtra(f"{needed_for} needs the {extra!r} extra. {advice}")
+    error.extra = extra
+    return error

@@ -1,6 +1,7 @@
 """The record of each model call, and their totals."""
 
 from collections.abc import Iterable
+from typing import Any
 
 from pydantic import Field
 
@@ -11,16 +12,22 @@ class ModelCall(Record):
     """One call, with all its retries."""
 
     role: str
-    """A chat role, `embedding` or `entailment`."""
+    """A chat role, `embedding`, `sentence` or `entailment`."""
     model: str
     prompt: str = ""
-    """Empty for embeddings and entailment."""
+    """Of a conversation, its transcript. Empty for embeddings and entailment."""
     images: int = 0
+    pictures: tuple[Any, ...] = Field((), exclude=True, repr=False)
+    """The RGB arrays that a chat model was sent. They are never serialised."""
+    picture_files: tuple[str, ...] = ()
+    """Where an episode's folder holds them."""
     reply: str = ""
     probabilities: dict[str, float] = Field(default_factory=dict)
     """Of each option, where the call was a choice."""
     error: str | None = None
     """Why no usable reply came."""
+    server_fault: bool = False
+    """The error was the server's own, so the call may work later."""
     cached: bool = False
     """A cached call uses no tokens and costs nothing."""
     attempts: int = 1
@@ -44,9 +51,12 @@ class Usage(Record):
     cost: float = 0.0
     """Dollars."""
     seconds: float = 0.0
+    models: tuple[str, ...] = ()
+    """Those that were asked, each once."""
 
     def __add__(self, other: "Usage") -> "Usage":
-        return Usage(**{name: value + getattr(other, name) for name, value in self})
+        sums = {name: value + getattr(other, name) for name, value in self}
+        return Usage(**sums | {"models": tuple(dict.fromkeys(sums["models"]))})
 
 
 def usage_by_role(calls: Iterable[ModelCall]) -> dict[str, Usage]:
@@ -60,5 +70,6 @@ def usage_by_role(calls: Iterable[ModelCall]) -> dict[str, Usage]:
             output_tokens=call.output_tokens,
             cost=call.cost,
             seconds=call.seconds,
+            models=(call.model,),
         )
     return dict(sorted(totals.items()))

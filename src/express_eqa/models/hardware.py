@@ -7,11 +7,13 @@ from typing import Literal
 from express_eqa.base.errors import EqaError, missing_extra
 
 Precision = Literal["float32", "bfloat16", "int8"]
+TESTED_TORCH = ("2.13",)
+"""The releases whose private operators the tests have run. On any other, only public ones are called."""
 
 
 def require_local_extra() -> None:
     """Call this before torch is imported."""
-    if not all(importlib.util.find_spec(module) for module in ("torch", "transformers")):
+    if not all(importlib.util.find_spec(module) for module in ("torch", "transformers", "huggingface_hub")):
         raise missing_extra("local", "An hf: model")
     # OpenMP reads this as torch loads. Threads that spin while they wait starve the workers beside them.
     os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
@@ -46,8 +48,8 @@ def has_onednn(device: str) -> bool:
     """Whether `device` is an x86 processor for which torch has oneDNN's kernels, which int8 needs."""
     import torch
 
-    vectors = torch.backends.cpu.get_cpu_capability()
-    return device == "cpu" and vectors in ("AVX2", "AVX512") and torch.backends.mkldnn.is_available()
+    x86 = torch.backends.cpu.get_cpu_capability() in ("AVX2", "AVX512")
+    return device == "cpu" and x86 and torch.backends.mkldnn.is_available() and _is_tested_torch()
 
 
 def arithmetic(device: str) -> str:
@@ -62,4 +64,10 @@ def arithmetic(device: str) -> str:
 def has_native_bfloat16() -> bool:
     import torch
 
-    return bool(torch.cpu._is_avx512_bf16_supported())
+    return _is_tested_torch() and bool(torch.cpu._is_avx512_bf16_supported())
+
+
+def _is_tested_torch() -> bool:
+    import torch
+
+    return ".".join(torch.__version__.split(".")[:2]) in TESTED_TORCH

@@ -1,51 +1,49 @@
 """Which model plays each role, and how it is run."""
 
-import os
-from collections.abc import Iterable
-from typing import Annotated, Any, Literal, Self
-from urllib.parse import urlsplit
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Annotated, Any, Self
 
-from pydantic import AfterValidator, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, ConfigDict, Field, ValidationError, model_validator
 
-from express_eqa.base.errors import EqaError, unknown_name
+from express_eqa.base.components import Component
+from express_eqa.base.dotted import flatten, nest
+from express_eqa.base.errors import EqaError
 from express_eqa.base.schema import Settings
 from express_eqa.models.hardware import Precision, fastest_precision
-from express_eqa.models.protocols import CHAT_ROLES, ROLES
+from express_eqa.models.hosted.settings import BaseUrl, RequestFields, ServerSettings, VariableName
+from express_eqa.models.local.settings import LocalSettings
+from express_eqa.models.protocols import CHAT_ROLES, OTHER_ROLES, ROLES
+from express_eqa.models.providers import BUILT_IN, PROVIDERS
+
+_SHARED = (*ServerSettings.model_fields, *LocalSettings.model_fields)
+_OF_ONE_SERVER = ("server_name", "request", "headers")
 
 
 def _model_name(name: str) -> str:
     provider, _, model = name.partition(":")
-    if provider not in ("hf", "openai") or not model.strip():
-        raise ValueError(f"a model is written hf:REPO_OR_FOLDER or openai:MODEL, not {name!r}")
-    return name
-
-
-def _local_model_name(name: str) -> str:
-    if not name.startswith("hf:") or not name.removeprefix("hf:").strip():
-        raise ValueError(f"this model runs locally, so it is written hf:REPO_OR_FOLDER, not {name!r}")
-    return name
-
-
-def _base_url(url: str) -> str:
-    parts = urlsplit(url)
-    if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
-        raise ValueError("a base URL looks like http://127.0.0.1:8000/v1")
-    # Settings are stored with the run.
-    if parts.username or parts.password or parts.query:
-        raise ValueError("a base URL may hold no password or query; keys go in an environment variable")
-    return url.rstrip("/")
-
-
-def _variable_name(name: str) -> str:
-    if not name.isidentifier() or name != name.upper():
-        raise ValueError("give the upper-case name of the environment variable, not the key that it holds")
+    if not provider or not model.strip():
+        raise ValueError(
+            f"a model is written PROVIDER:MODEL, such as hf:REPO_OR_FOLDER or openai:MODEL, not {name!r}"
+        )
     return name
 
 
 ModelName = Annotated[str, AfterValidator(_model_name)]
-_LocalModelName = Annotated[str, AfterValidator(_local_model_name)]
-_BaseUrl = Annotated[str, AfterValidator(_base_url)]
-_VariableName = Annotated[str, AfterValidator(_variable_name)]
+
+
+def role_key(role: str) -> str:
+    """The dotted key, within the models' settings, that names the model of `role`."""
+    if role in (*OTHER_ROLES, "chat"):
+        return role
+    return f"{role}.model" if role in CHAT_ROLES else f"roles.{_role_name(role)}.model"
+
+
+def _role_name(role: str) -> str:
+    if not re.fullmatch(r"[\w-]+", role) or role == "precision":
+        raise EqaError(f"{role!r} cannot name a model role. Use letters, digits, _ and -, as in planner.")
+    return role
 
 
 class Price(Settings):
@@ -61,57 +59,44 @@ class RoleSettings(Settings):
     model_config = ConfigDict(hide_input_in_errors=True)
 
     model: ModelName | None = None
-    base_url: _BaseUrl | None = None
-    key_variable: _VariableName | None = None
+    base_url: BaseUrl | None = None
+    server_name: str | None = None
+    key_variable: VariableName | None = None
+    request: RequestFields = Field(default_factory=dict)
+    headers: dict[str, str | None] = Field(default_factory=dict, repr=False)
     price: Price | None = None
 
     @model_validator(mode="before")
     @classmethod
     def _from_name(cls, value: Any) -> Any:
-        return {"model": value} if isinstance(value, str) else value
+        return {"model": value} if isinstance(value, str) or value is None else value
 
 
-class Endpoint(Settings):
-    """A role's settings, with the shared ones filled in."""
+@dataclass(frozen=True)
+class Endpoint:
+    """The model that plays a role."""
 
     model: str
-    base_url: str | None = None
-    key_variable: str | None = None
-    price: Price | None = None
+    name: str
+    """The model without its provider."""
+    task: str
+    provider: Component
+    settings: Any
+    """The provider's."""
+    price: Price | None
 
     @property
     def is_local(self) -> bool:
-        return self.model.startswith("hf:")
-
-    @property
-    def name(self) -> str:
-        """The model without its `hf:` or `openai:`."""
-        return self.model.partition(":")[2]
-
-    @property
-    def url(self) -> str:
-        """Where an `openai:` model is served."""
-        try:
-            return _base_url(
-                self.base_url or os.environ.get("OPENAI_BASE_URL") or "https://api.openai.com/v1"
-            )
-        except ValueError as error:
-            raise EqaError(f"OPENAI_BASE_URL is not valid: {error}.") from None
+        return bool(getattr(self.provider.source, "local", False))
 
 
-class ModelSettings(Settings):
-    """The models of a run."""
-
-    model_config = ConfigDict(hide_input_in_errors=True)
+class ModelSettings(ServerSettings, LocalSettings):
+    """The models of a run. The keys of `hf:` and `openai:` also reach other providers that have them."""
 
     chat: ModelName = "hf:HuggingFaceTB/SmolVLM2-500M-Video-Instruct"
-    """For every chat role that names no model of its own: `hf:REPO_OR_FOLDER` or `openai:MODEL`."""
-    base_url: _BaseUrl | None = None
-    """The server of `openai:` models. Unset means `$OPENAI_BASE_URL`, or else OpenAI."""
-    key_variable: _VariableName | None = None
-    """The environment variable that holds the server's key. Unset means `OPENAI_API_KEY`."""
+    """For every chat role that names no model of its own: `hf:REPO_OR_FOLDER` or `openai:MODEL`, say."""
     price: Price | None = None
-    """The price of the `chat` model, if it is an `openai:` one."""
+    """The price of the `chat` model, if it is hosted."""
 
     ranking: RoleSettings = RoleSettings()
     perception: RoleSettings = RoleSettings()
@@ -119,56 +104,110 @@ class ModelSettings(Settings):
     answer: RoleSettings = RoleSettings()
     writer: RoleSettings = RoleSettings()
     judge: RoleSettings = RoleSettings()
+    roles: dict[str, RoleSettings] = Field(default_factory=dict)
+    """Chat roles under names of your own."""
 
-    embedding: _LocalModelName = "hf:google/siglip2-base-patch16-224"
+    embedding: ModelName = "hf:google/siglip2-base-patch16-224"
     """A fixed-resolution SigLIP or SigLIP 2 model."""
-    entailment: _LocalModelName = "hf:facebook/bart-large-mnli"
+    sentence: ModelName = "hf:sentence-transformers/all-MiniLM-L6-v2"
+    """A text encoder whose tokens' mean is the sentence's embedding."""
+    entailment: ModelName = "hf:facebook/bart-large-mnli"
     """A natural-language-inference classifier."""
 
-    device: str = Field("auto", pattern=r"^(auto|cpu|mps|cuda(:\d+)?)$")
-    """`cpu`, `cuda`, `cuda:N` or `mps`. `auto` takes CUDA where there is one."""
-    precision: Literal["auto"] | Precision = "auto"
-    """The arithmetic of local models. `auto` takes the fastest that this machine has."""
+    providers: dict[str, dict[str, Any]] = Field(default_factory=dict)
+    """Further providers' settings, by name. `class` says what a name stands for, if it is not installed."""
+
     cache: bool = True
     """Keep replies on disk, and repeat no call."""
-
-    timeout: float = Field(120.0, gt=0)
-    """Seconds to wait for a server's reply."""
-    retries: int = Field(8, ge=0)
-    """Further attempts after a server's error or unusable reply."""
-    backoff: float = Field(0.5, ge=0)
-    """Seconds before the first retry. It doubles each time, up to a minute."""
+    cache_limit: float = Field(5.0, gt=0)
+    """Gigabytes. Past it, what has gone unused the longest is removed."""
     spending_cap: float | None = Field(None, gt=0)
     """Dollars, by the prices given. No paid call starts once this much is spent."""
 
-    def endpoint(self, role: str) -> Endpoint:
-        """The model that plays `role`, and where it is served."""
-        if role not in ROLES:
-            raise unknown_name("model role", role, ROLES)
-        if role not in CHAT_ROLES:
-            return Endpoint(model=getattr(self, role))
-        own: RoleSettings = getattr(self, role)
-        model = own.model or self.chat
-        if model.startswith("hf:"):
-            return Endpoint(model=model)
-        return Endpoint(
-            model=model,
-            base_url=own.base_url or self.base_url,
-            key_variable=own.key_variable or self.key_variable,
-            price=own.price or (self.price if model == self.chat else None),
-        )
+    @model_validator(mode="after")
+    def _find_every_provider(self) -> Self:
+        for role in self.roles:
+            if _role_name(role) in (*ROLES, "chat"):
+                raise EqaError(f"Set the role {role} as models.{role_key(role)}, not under models.roles.")
+        for name, values in self.providers.items():
+            if name in BUILT_IN:
+                raise EqaError(
+                    f"The settings of {name}: models lie directly under models, as in models.timeout."
+                )
+            if "class" not in values and name not in (known := PROVIDERS["chat"].names()):
+                raise EqaError(
+                    f"No provider {name!r} is installed, only {', '.join(known)}. "
+                    f"Say what it is with models.providers.{name}.class=module:Class."
+                )
+        for role in (*ROLES, *self.roles):
+            self.endpoint(role)
+        return self
 
-    def resolved(self, roles: Iterable[str]) -> Self:
-        """These settings with `precision: auto` made concrete, so that every worker computes alike."""
-        if self.precision != "auto" or not self._any_local(roles):
+    def endpoint(self, role: str) -> Endpoint:
+        """The model that plays `role`, with its provider and that provider's settings."""
+        task = role if role in OTHER_ROLES else "chat"
+        own = getattr(self, role) if role in CHAT_ROLES else self.roles.get(_role_name(role), _NO_DEPARTURES)
+        model = own.model or getattr(self, task)
+        prefix, name = self._split(model)
+        given = dict(self.providers.get(prefix, {}))
+        provider = PROVIDERS[task].resolve(given.pop("class", prefix))
+        settings = provider.configure(self._values_for(provider, given, own), f"models.providers.{prefix}.")
+        price = own.price or (self.price if model == self.chat else None)
+        return Endpoint(model, name, task, provider, settings, price)
+
+    def with_model(self, role: str, model: str) -> Self:
+        """These settings with `role` played by `model`."""
+        values = flatten(self.model_dump(exclude_unset=True, exclude={"providers"})) | {role_key(role): model}
+        try:
+            return self.model_validate(nest(values) | {"providers": self.providers})
+        except ValidationError as error:
+            raise EqaError(f"{role}: {error.errors()[0]['msg'].removeprefix('Value error, ')}.") from None
+
+    def share_of_cap(self, shards: int) -> Self:
+        """The settings of one shard. Equal shares keep the cap with no disk or network in common."""
+        return self.model_copy(update={"spending_cap": self.spending_cap and self.spending_cap / shards})
+
+    def resolved(self, roles: Iterable[str], offered: Iterable[Precision] = ()) -> Self:
+        """These settings with `precision: auto` made concrete, so that every worker computes alike.
+
+        `offered` holds each worker's fastest precision, if they run elsewhere. All can do float32.
+        """
+        if self.precision != "auto" or not self._any_precision(roles):
             return self
-        return self.model_copy(update={"precision": fastest_precision(self.device)})
+        fastest = set(offered) or {fastest_precision(self.device)}
+        return self.model_copy(update={"precision": fastest.pop() if len(fastest) == 1 else "float32"})
 
     def identity(self, roles: Iterable[str]) -> dict[str, str]:
-        """Only what affects the results of `roles`: each one's model, and the precision if any is local."""
+        """Each role's model, and the precision if one uses it. The hub's identity adds the rest."""
         used = sorted(set(roles))
         models = {role: self.endpoint(role).model for role in used}
-        return models | {"precision": self.resolved(used).precision} if self._any_local(used) else models
+        return models | {"precision": self.resolved(used).precision} if self._any_precision(used) else models
 
-    def _any_local(self, roles: Iterable[str]) -> bool:
-        return any(self.endpoint(role).is_local for role in roles)
+    def _any_precision(self, roles: Iterable[str]) -> bool:
+        return any(isinstance(self.endpoint(role).settings, LocalSettings) for role in roles)
+
+    def _split(self, model: str) -> tuple[str, str]:
+        """A model's own name may hold colons, and so does a provider that is written `module:Class`."""
+        prefix, _, name = model.partition(":")
+        if prefix in BUILT_IN or prefix in self.providers or prefix in PROVIDERS["chat"].names():
+            return prefix, name
+        cls, _, rest = name.partition(":")
+        if not rest:
+            raise EqaError(
+                f"Unknown provider {prefix!r} in the model {model!r}. Write PROVIDER:MODEL, such as "
+                f"openai:{model}, with one of: {', '.join(PROVIDERS['chat'].names())}, module:Class."
+            )
+        return f"{prefix}:{cls}", rest
+
+    def _values_for(self, provider: Component, given: Mapping[str, Any], own: RoleSettings) -> dict[str, Any]:
+        """The shared keys that it has, then its own settings, then the role's."""
+        if provider.settings_type is None or provider.source is not provider.cls:
+            return dict(given)
+        keys = provider.settings_type.model_fields.keys() & _SHARED
+        elsewhere = own.base_url not in (None, self.base_url)
+        shared = self.model_dump(include=keys - set(_OF_ONE_SERVER * elsewhere), exclude_unset=True)
+        departures = own.model_dump(include=keys, exclude_defaults=True)
+        return nest(flatten(shared) | flatten(given) | flatten(departures))
+
+
+_NO_DEPARTURES = RoleSettings()

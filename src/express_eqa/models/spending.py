@@ -1,9 +1,10 @@
 """What paid calls have cost, and the cap on it."""
 
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
+from typing import Protocol
 
 from filelock import FileLock
 
@@ -23,33 +24,64 @@ def enforce_cap(spent: float, cap: float | None) -> None:
         )
 
 
+class Account(Protocol):
+    def add(self, dollars: float, unless_at: float | None = None) -> float:
+        """In one step, add `dollars` unless the total has reached `unless_at`. Gives the total before."""
+
+
 class Ledger:
     """A running total in dollars. Processes that are given the same `path` share it."""
 
-    def __init__(self, path: Path | None = None) -> None:
+    def __init__(self, path: Path | None = None, spent: float = 0.0) -> None:
         self._path = path
-        self._total = 0.0
+        self._total = spent
         self._lock = threading.Lock()
 
-    def total(self) -> float:
-        with self._held():
-            return self._total
-
-    def add(self, dollars: float) -> None:
-        with self._held():
-            self._total += dollars
-            if self._path:
-                write_atomically(self._path, repr(self._total))
-
-    @contextmanager
-    def _held(self) -> Iterator[None]:
-        with self._lock:
-            if self._path is None:
-                yield
-                return
-            with FileLock(f"{self._path}.lock"):
+    def add(self, dollars: float, unless_at: float | None = None) -> float:
+        with self._lock, FileLock(f"{self._path}.lock") if self._path else nullcontext():
+            if self._path and self._path.exists():
                 try:
-                    self._total = float(self._path.read_text()) if self._path.exists() else 0.0
+                    self._total = float(self._path.read_text())
                 except ValueError:
                     raise EqaError(f"{self._path} should hold the dollars spent so far.") from None
-                yield
+            before = self._total
+            if dollars and (unless_at is None or before < unless_at):
+                self._total = round(before + dollars, 12)
+                if self._path:
+                    write_atomically(self._path, repr(self._total))
+            return before
+
+
+class Budget:
+    """Lets one model's calls start while the account is under the cap.
+
+    A call is booked when it starts, at the most that one has cost, and corrected when it ends. So calls in
+    flight cannot all slip under the cap together.
+    """
+
+    def __init__(self, account: Account, cap: float) -> None:
+        self._account = account
+        self._cap = cap
+        self._dearest: float | None = None
+        self._first = threading.Lock()
+
+    @contextmanager
+    def call(self, cost: Callable[[], float]) -> Iterator[None]:
+        with self._first:
+            # Until the price of a call is known, they go one at a time.
+            if self._dearest is None:
+                with self._booked(cost):
+                    yield
+                return
+        with self._booked(cost):
+            yield
+
+    @contextmanager
+    def _booked(self, cost: Callable[[], float]) -> Iterator[None]:
+        booked = self._dearest or 0.0
+        enforce_cap(self._account.add(booked, self._cap), self._cap)
+        try:
+            yield
+        finally:
+            self._account.add(cost() - booked)
+            self._dearest = max(self._dearest or 0.0, cost())

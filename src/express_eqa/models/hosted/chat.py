@@ -1,174 +1,238 @@
-"""Asking a server until a usable reply comes."""
+"""Asking a server until a usable reply comes, and learning what it accepts on the way."""
 
-import base64
-import io
 import logging
-import random
 import threading
 import time
 from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from typing import Any, TypeVar
 
-from PIL import Image
+import numpy as np
+from pydantic import ValidationError
 
 from express_eqa.base.errors import EqaError
-from express_eqa.base.geometry import Rgb
-from express_eqa.models.backend import Check, Meter, fault_in
+from express_eqa.models.cache import CallCache, call_key
+from express_eqa.models.hosted.dialect import NO_LOGPROBS, THINKING_ROOMS, Dialect, negotiate
+from express_eqa.models.hosted.faults import Refused, no_images
 from express_eqa.models.hosted.replies import Choice, Completion, option_probabilities
-from express_eqa.models.hosted.server import ParameterRefused, Server, TransientError
+from express_eqa.models.hosted.retries import Retrying
+from express_eqa.models.hosted.server import Server
+from express_eqa.models.hosted.settings import ServerSettings
+from express_eqa.models.messages import ChatRequest, Message
+from express_eqa.models.options import DECORATION
 from express_eqa.models.protocols import ModelFailure
-from express_eqa.models.settings import Endpoint, ModelSettings
-from express_eqa.models.spending import Ledger, enforce_cap
+from express_eqa.models.providers import Meter
 
 _log = logging.getLogger(__name__)
 
-_TOP_LOGPROBS = 20
-"""The most that OpenAI gives, and vLLM by default."""
-_CHOICE_TOKENS = 16
-_THINKING_TOKENS = 2048
 _UNUSABLE_RETRIES = 3
 """Fewer than for errors, since each one is paid for."""
-_RETRIES_BEFORE_FIRST_CONTACT = 2
 _RETRY_TEMPERATURE = 0.7
-_LONGEST_BACKOFF = 60.0
+_PROBE = ChatRequest((Message("user", "Reply with the one word Yes."),), max_tokens=16)
+_PROBE_HOLDS_FOR = 24 * 3600
+_GREY = np.full((64, 64, 3), 128, np.uint8)
 
 Result = TypeVar("Result")
 
 
-class _UnusableReply(Exception):
+class _Unusable(Exception):
     pass
 
 
 class HostedChat:
-    def __init__(self, endpoint: Endpoint, settings: ModelSettings, ledger: Ledger) -> None:
-        if settings.spending_cap and endpoint.price is None:
-            raise EqaError(
-                f"A spending cap needs the price of {endpoint.model}. "
-                "Set its price.input and price.output, in dollars for a million tokens."
-            )
-        self._server = Server(endpoint, settings.timeout)
-        self._price = endpoint.price
+    def __init__(self, server: Server, settings: ServerSettings, cache: CallCache, name: object) -> None:
+        self._server = server
         self._settings = settings
-        self._ledger = ledger
-        self._refused: set[str] = set()
-        self._contacted = False
+        self._fields = settings.fields
+        self._sender = Retrying(server, settings)
+        self._cache, self._key = cache, call_key("dialect", name)
+        self._dialect = Dialect()
+        with suppress(ValidationError):
+            self._dialect = Dialect.model_validate_json(cache.get(self._key) or b"")
         self._warned: set[str] = set()
-        self._lock = threading.Lock()
+        self._lock = threading.RLock()
 
-    def generate(
-        self, prompt: str, images: Sequence[Rgb], max_tokens: int, check: Check | None, meter: Meter
-    ) -> str:
+    @property
+    def served(self) -> str:
+        return self._dialect.served
+
+    def probe(self, meter: Meter) -> None:
+        """Find out what the server accepts and whether its model thinks, unless that is known. Say which."""
+        self._server.check()
+        if time.time() - self._dialect.probed > _PROBE_HOLDS_FOR:
+            known, self._dialect = self._dialect, Dialect()
+            try:
+                self._probe(meter)
+            except (EqaError, ModelFailure) as error:
+                self._dialect = known
+                if not known.probed:
+                    raise
+                # The cache may hold every reply that is needed.
+                self._warn_once(f"did not answer the probe ({error})")
+        self._announce()
+
+    def reply(self, request: ChatRequest, meter: Meter) -> str:
         def read(choice: Choice) -> str:
-            if choice.finish_reason == "length":
-                raise _UnusableReply("the reply was cut off")
-            if fault := fault_in(choice.text, check):
-                raise _UnusableReply(fault)
+            if choice.cut_off:
+                raise _Unusable("the reply was cut off")
+            if fault := request.fault_in(request.until_stop(choice.text)):
+                raise _Unusable(fault)
             return choice.text
 
-        return self._ask({"messages": _messages(prompt, images), "max_tokens": max_tokens}, read, meter)
+        return self._ask(request, False, read, meter)
 
-    def choose(self, prompt: str, options: Sequence[str], images: Sequence[Rgb], meter: Meter) -> list[float]:
+    def choose(self, request: ChatRequest, options: Sequence[str], meter: Meter) -> list[float]:
         def read(choice: Choice) -> list[float]:
+            if choice.cut_off and not self._answered_before_the_cut(choice, options):
+                raise _Unusable("the reply was cut off")
             if (probabilities := option_probabilities(choice, options)) is None:
-                raise _UnusableReply(f"the reply {choice.text[:200]!r} is none of {list(options)}")
-            if not choice.tokens:
-                self._warn_once("gives no logprobs, so each choice puts all its weight on the option named")
+                raise _Unusable(f"the reply {choice.text[:200]!r} is none of {list(options)}")
+            if not choice.tokens and self._fields.get("logprobs", True):
+                self._warn_once(NO_LOGPROBS)
             return probabilities
 
-        request = {"messages": _messages(prompt, images), "max_tokens": _CHOICE_TOKENS}
-        return self._ask(request | {"logprobs": True, "top_logprobs": _TOP_LOGPROBS}, read, meter)
+        return self._ask(request, True, read, meter)
 
-    def _ask(self, request: dict[str, Any], read: Callable[[Choice], Result], meter: Meter) -> Result:
-        request = request | {"temperature": 0}
-        meter.attempts = 0
+    def _answered_before_the_cut(self, choice: Choice, options: Sequence[str]) -> bool:
+        """Thinking may have no opening mark, and may well begin with "Yes" or "No"."""
+        if choice.thought_apart:
+            return bool(choice.text)
+        alone = DECORATION.sub("", choice.text).rstrip(".* ").lower() in (each.lower() for each in options)
+        return self._dialect.thinks is False or (alone and not self._dialect.thinks)
+
+    def _probe(self, meter: Meter) -> None:
+        completion = self._complete(_PROBE, True, meter)
+        first = completion.choices[0]
+        if first.cut_off or not first.text:
+            with suppress(ModelFailure):
+                second = self._complete(_PROBE, True, meter, THINKING_ROOMS[0]).choices[0]
+                if second.text and not first.text:
+                    self._learn(room=max(self._dialect.room, THINKING_ROOMS[0]))
+        self._learn(served=completion.model or "", probed=time.time())
+
+    def _ask(
+        self, request: ChatRequest, choice: bool, read: Callable[[Choice], Result], meter: Meter
+    ) -> Result:
+        meter.attempts, least_room, starved = 0, 0, False
         for _ in range(1 + min(self._settings.retries, _UNUSABLE_RETRIES)):
-            choice = self._complete(request, meter).choices[0]
-            repeated = choice.text and choice.text == meter.last_text
-            meter.last_text = choice.message.refusal or choice.text
+            room = max(least_room, self._dialect.room)
+            reply = self._complete(request, choice, meter, room).choices[0]
+            repeated = reply.text and reply.text == meter.last_text
+            meter.last_text = reply.message.refusal or reply.text
             try:
-                if choice.message.refusal or choice.finish_reason == "content_filter":
-                    raise _UnusableReply(f"the model refused: {meter.last_text[:200]!r}")
-                return read(choice)
-            except _UnusableReply as unusable:
+                if reply.refused:
+                    raise _Unusable(f"the model refused: {meter.last_text[:200]!r}")
+                result = read(reply)
+            except _Unusable as unusable:
                 fault = str(unusable)
-            if choice.finish_reason == "length":
-                # A model that reasons first spends the limit before it says anything.
-                request["max_tokens"] = max(4 * request["max_tokens"], 0 if choice.text else _THINKING_TOKENS)
-            elif repeated:
-                request["temperature"] = _RETRY_TEMPERATURE
+            else:
+                # Or every call would be paid for twice.
+                if least_room > self._dialect.room and (self._dialect.thinks or starved):
+                    self._learn(room=least_room)
+                return result
+            if reply.cut_off and reply.text and self._dialect.thinks is False:
+                request = replace(request, max_tokens=4 * request.max_tokens)
+            elif reply.cut_off or not (reply.text or reply.refused):
+                least_room, starved = _more_room(room), not reply.text
+            elif repeated and not request.temperature:
+                request = replace(request, temperature=_RETRY_TEMPERATURE)
         raise ModelFailure(f"{self._server.label}, after {meter.attempts} attempts: {fault}")
 
-    def _complete(self, request: dict[str, Any], meter: Meter) -> Completion:
-        """The server's reply. Errors leave the request as it is, so they cannot change a result."""
-        failures = 0
+    def _complete(self, request: ChatRequest, choice: bool, meter: Meter, least_room: int = 0) -> Completion:
         while True:
-            enforce_cap(self._ledger.total(), self._settings.spending_cap)
-            meter.attempts += 1
+            known = self._dialect
+            dialect = known.but(room=max(known.room, least_room))
             try:
-                completion = self._server.complete(self._acceptable(request))
-            except ParameterRefused as refusal:
-                self._refused.add(refusal.parameter)
-            except TransientError as error:
-                self._wait_or_give_up(error, failures)
-                failures += 1
-            else:
-                self._contacted = True
-                self._charge(completion, meter)
-                return completion
+                return self._send(dialect, request, choice, meter)
+            except Refused as error:
+                refusal = error
+            if refusal.too_long or not self._adapt(known, request, choice, meter, refusal):
+                return self._with_another_limit(dialect, request, choice, meter, refusal)
 
-    def _acceptable(self, request: dict[str, Any]) -> dict[str, Any]:
-        """`request` without what this server has refused."""
-        request = dict(request)
-        if "max_tokens" in self._refused:
-            request["max_completion_tokens"] = request.pop("max_tokens")
-        if "temperature" in self._refused:
-            self._warn_once("takes no temperature, so its replies may differ from run to run")
-            del request["temperature"]
-        if "logprobs" in self._refused and "logprobs" in request:
-            del request["logprobs"], request["top_logprobs"]
-        return request
+    def _adapt(
+        self, known: Dialect, request: ChatRequest, choice: bool, meter: Meter, refusal: Refused
+    ) -> bool:
+        """Whether the refusal was of the request's form, which is now changed, and not of what it says."""
+        tiny = _stand_in(request, 0)
 
-    def _wait_or_give_up(self, error: TransientError, failures: int) -> None:
-        retries = self._settings.retries
-        if error.unreachable and not self._contacted:
-            retries = min(retries, _RETRIES_BEFORE_FIRST_CONTACT)
-        if failures >= retries:
-            if error.unreachable:
+        def accepts(dialect: Dialect, trial: ChatRequest = tiny) -> bool:
+            nonlocal refusal
+            try:
+                self._send(dialect, trial, choice, meter)
+            except Refused as error:
+                refusal = error
+                return False
+            return True
+
+        def body(dialect: Dialect) -> object:
+            return dialect.body(tiny, choice, self._fields)
+
+        with self._lock:
+            if body(self._dialect) != body(known):
+                return True
+            if accepts(known):
+                if request.images and not accepts(known, _stand_in(request, len(request.images))):
+                    raise no_images(self._server.label, refusal)
+                return False
+            if (found := negotiate(known, body, accepts)) is None:
+                own = ", ".join(name for name, value in self._fields.items() if value is not None)
+                advice = "the key, the account and the model's name" + f", and the fields {own}" * bool(own)
                 raise EqaError(
-                    f"Cannot reach {self._server.label}: {error}. Is the server running?"
-                ) from None
-            raise ModelFailure(f"{self._server.label}, after {failures + 1} attempts: {error}") from None
-        backoff = min(self._settings.backoff * 2 ** min(failures, 30), _LONGEST_BACKOFF)
-        # Jitter keeps the episodes in flight from all coming back at once.
-        time.sleep(max(error.retry_after, backoff * random.uniform(0.5, 1)))
+                    f"{self._server.label} refuses to serve any request. Check {advice}. {refusal}"
+                )
+            changes = {name: value for name, value in found if value != getattr(known, name)}
+            self._learn(**changes)
+            return bool(changes)
 
-    def _charge(self, completion: Completion, meter: Meter) -> None:
-        if (usage := completion.usage) is None:
-            if self._price:
-                self._warn_once("does not count tokens, so its cost is unknown and no cap can hold")
-            return
-        meter.input_tokens += usage.prompt_tokens
-        meter.output_tokens += usage.completion_tokens
-        if self._price:
-            cost = (
-                usage.prompt_tokens * self._price.input + usage.completion_tokens * self._price.output
-            ) / 1e6
-            meter.cost += cost
-            self._ledger.add(cost)
+    def _with_another_limit(
+        self, dialect: Dialect, request: ChatRequest, choice: bool, meter: Meter, refusal: Refused
+    ) -> Completion:
+        """A limit that thinking used up, or that overflows the context, is refused like a bad prompt."""
+        larger = [] if refusal.too_long else [room for room in THINKING_ROOMS if room > dialect.room]
+        trials = [dialect.but(room=room) for room in larger] + [dialect.but(limit=None)] * (dialect.room > 0)
+        for trial in trials if dialect.limit else ():
+            with suppress(Refused):
+                completion = self._send(trial, request, choice, meter)
+                self._learn(room=max(trial.room if trial.limit else 0, self._dialect.room))
+                return completion
+        raise ModelFailure(f"{self._server.label} refused this request. {refusal}")
+
+    def _send(self, dialect: Dialect, request: ChatRequest, choice: bool, meter: Meter) -> Completion:
+        completion = self._sender.complete(dialect.body(request, choice, self._fields), meter)
+        if completion.usage is None:
+            self._warn_once("does not count tokens, so its cost is unknown and no cap can hold")
+        reply = completion.choices[0]
+        if completion.thought and not self._dialect.thinks:
+            self._learn(thinks=True, room=max(self._dialect.room, THINKING_ROOMS[0]))
+        elif self._dialect.thinks is None and reply.text and not reply.cut_off:
+            self._learn(thinks=False)
+        return completion
+
+    def _learn(self, **changes: Any) -> None:
+        with self._lock:
+            before, self._dialect = self._dialect, self._dialect.but(**changes)
+            if self._dialect.probed:
+                self._cache.put(self._key, self._dialect.model_dump_json().encode())
+            self._announce(but=before.losses())
+
+    def _announce(self, but: Sequence[str] = ()) -> None:
+        for loss in self._dialect.losses():
+            if loss not in but:
+                self._warn_once(loss)
 
     def _warn_once(self, message: str) -> None:
-        with self._lock:
-            if message not in self._warned:
-                self._warned.add(message)
-                _log.warning("Warning: %s %s.", self._server.label, message)
+        if message not in self._warned:
+            self._warned.add(message)
+            _log.warning("Warning: %s %s.", self._server.label, message)
 
 
-def _messages(prompt: str, images: Sequence[Rgb]) -> list[dict[str, Any]]:
-    parts = [{"type": "image_url", "image_url": {"url": _data_url(image)}} for image in images]
-    return [{"role": "user", "content": [*parts, {"type": "text", "text": prompt}] if images else prompt}]
+def _more_room(room: int) -> int:
+    return next((more for more in THINKING_ROOMS if more > room), room)
 
 
-def _data_url(image: Rgb) -> str:
-    jpeg = io.BytesIO()
-    Image.fromarray(image).save(jpeg, "JPEG", quality=95)
-    return f"data:image/jpeg;base64,{base64.b64encode(jpeg.getvalue()).decode()}"
+def _stand_in(request: ChatRequest, images: int) -> ChatRequest:
+    """A tiny request with the fields of `request`, and nothing of what it says."""
+    system = [Message("system", "Be brief.")] * any(each.role == "system" for each in request.messages)
+    text = _PROBE.messages[0].text + " Use JSON." * bool(request.schema)
+    return replace(request, messages=(*system, Message("user", [*[_GREY] * images, text])))

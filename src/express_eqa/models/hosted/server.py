@@ -1,125 +1,146 @@
-"""One request to a server, and what each kind of failure means."""
+"""One request to a server, within the time allowed and with its secrets kept."""
 
+import asyncio
+import json
 import os
 import re
-import time
-from collections.abc import Mapping
-from email.utils import parsedate_to_datetime
+import threading
+from collections.abc import Coroutine, Mapping
+from functools import cache
+from string import Template
 from typing import Any
 from urllib.parse import urlsplit
 
-import openai
 from pydantic import ValidationError
 
 from express_eqa.base.errors import EqaError
+from express_eqa.models.hosted.faults import Refused, Transient, fault_of
 from express_eqa.models.hosted.replies import Completion
-from express_eqa.models.protocols import ModelFailure
-from express_eqa.models.settings import Endpoint
+from express_eqa.models.hosted.settings import ServerSettings
+from express_eqa.models.lazy import Lazy
 
 _SHORTEST_SECRET = 8
 """Shorter keys are placeholders, such as `ollama`, which may well occur in a reply."""
-_LONGEST_WAIT = 900
-_NO_QUOTA = re.compile(r"insufficient_quota|billing_hard_limit|billing_not_active")
-_UNKNOWN_MODEL = re.compile(
-    r"model_not_found|(invalid|unknown) model|model\b.{0,120}(not found|does not exist)|pinned to"
-    r"|valid model identifier",
-    re.IGNORECASE,
-)
-_NO_IMAGES = re.compile(
-    r"not (support|a) (image|vision|multimodal)|image input is not supported|image_url is only supported"
-    r"|at most \d+ image|limit-mm-per-prompt",
-    re.IGNORECASE,
-)
-_OPTIONAL_PARAMETERS = ("logprobs", "temperature", "max_tokens")
-_UNSUPPORTED = re.compile(
-    r"support|not allowed|not permitted|not enabled|unknown|unrecognized|unexpected|disabled|max allowed",
-    re.IGNORECASE,
-)
-
-
-class TransientError(Exception):
-    """The same request may work later."""
-
-    def __init__(self, cause: str, retry_after: float = 0.0, unreachable: bool = False) -> None:
-        super().__init__(cause)
-        self.retry_after = retry_after
-        self.unreachable = unreachable
-
-
-class ParameterRefused(Exception):
-    def __init__(self, parameter: str) -> None:
-        super().__init__(parameter)
-        self.parameter = parameter
+_SECONDS_TO_LIST = 10.0
+_OF_THE_WEIGHTS = ("root", "meta", "digest")
+"""What vLLM, llama.cpp and others tell in their list of models. Dates there change at every start."""
 
 
 class Server:
-    def __init__(self, endpoint: Endpoint, timeout: float) -> None:
-        self._model = endpoint.name
-        self._variable = endpoint.key_variable or "OPENAI_API_KEY"
-        self._key = os.environ.get(self._variable, "").strip()
-        self.label = f"{endpoint.model} at {endpoint.url}"
-        if not self._key and (endpoint.key_variable or urlsplit(endpoint.url).hostname == "api.openai.com"):
-            raise EqaError(f"{self.label} needs a key: set the environment variable {self._variable}.")
-        if not (self._key.isascii() and self._key.isprintable()):
-            raise EqaError(f"{self._variable} holds characters that cannot be part of a key.")
-        self._client = openai.OpenAI(
-            api_key=self._key or "none", base_url=endpoint.url, timeout=timeout, max_retries=0
-        )
+    def __init__(self, model: str, settings: ServerSettings) -> None:
+        self.label = f"openai:{model} at {settings.url}"
+        self._model = model
+        self._settings = settings
+        self._secrets: list[str] = []
+        self._client = Lazy(self._connect)
+
+    def check(self) -> None:
+        """Raise EqaError if a key or a header is missing."""
+        self._client()
 
     def complete(self, request: Mapping[str, Any]) -> Completion:
+        call = self._client().post("/chat/completions", body={"model": self._model, **request}, cast_to=str)
+        body = self._send(call, self._settings.timeout)
+        try:
+            completion = Completion.model_validate_json(body)
+        except ValidationError:
+            # Gateways pass on the error of the server behind them under a 200.
+            if wrapped := re.search(r'"error".*?"(?:code|status)":\s*"?([45]\d\d)\b', body, re.DOTALL):
+                raise self._fault(int(wrapped[1]), body, {}) from None
+            raise Transient(f"the reply is not a chat completion: {body[:120]!r}") from None
+        if completion.choices[0].broken_off:
+            raise Transient("the server broke off its reply")
+        return completion
+
+    def description(self) -> dict[str, Any]:
+        """What the server says of the model's weights, which costs nothing. Many say nothing."""
+        try:
+            call = self._client().get("/models", cast_to=str)
+            models = json.loads(self._send(call, min(self._settings.timeout, _SECONDS_TO_LIST)))["data"]
+            # A server of one model may answer to any name.
+            [about] = [each for each in models if each["id"] == self._model or len(models) == 1]
+            told = {name: about[name] for name in _OF_THE_WEIGHTS if about.get(name)}
+        except (EqaError, Refused, Transient, ValueError, LookupError, TypeError):
+            return {}
+        if isinstance(meta := told.get("meta"), dict):
+            told["meta"] = {name: value for name, value in meta.items() if name != "n_ctx"}
+        return told if about["id"] == self._model else told | {"id": about["id"]}
+
+    def _connect(self) -> Any:
+        import openai
+
+        settings = self._settings
+        key = self._secret(self._key_variable)
+        if not key and (settings.key_variable or urlsplit(settings.url).hostname == "api.openai.com"):
+            raise EqaError(f"{self.label} needs a key: set the environment variable {self._key_variable}.")
+        headers: dict[str, Any] = {
+            "Authorization" if name.lower() == "authorization" else name: (
+                openai.Omit() if value is None else self._header(name, value)
+            )
+            for name, value in settings.headers.items()
+        }
+        return openai.AsyncOpenAI(
+            api_key=key or "none", base_url=settings.url, default_headers=headers, timeout=None, max_retries=0
+        )
+
+    @property
+    def _key_variable(self) -> str:
+        return self._settings.key_variable or "OPENAI_API_KEY"
+
+    def _header(self, name: str, value: str) -> str:
+        values = {variable: self._secret(variable) for variable in Template(value).get_identifiers()}
+        if unset := [variable for variable, found in values.items() if not found]:
+            raise EqaError(f"The header {name} for {self.label} needs the environment variable {unset[0]}.")
+        if not (re.fullmatch(r"[\w-]+", name, re.ASCII) and value.isascii() and value.isprintable()):
+            raise EqaError(f"The header {name!r} holds characters that cannot be part of a header.")
+        if re.search("key|token|secret|auth", name, re.IGNORECASE):
+            self._secrets += value.split()[-1:]
+        return Template(value.strip()).safe_substitute(values)
+
+    def _secret(self, variable: str) -> str:
+        value = os.environ.get(variable, "").strip()
+        if not (value.isascii() and value.isprintable()):
+            raise EqaError(f"{variable} holds characters that cannot be part of a key.")
+        self._secrets.append(value)
+        return value
+
+    def _send(self, call: Coroutine[Any, Any, str], seconds: float) -> str:
+        """A blocking client's time-out starts anew with every byte. A task can be cancelled outright."""
+        import openai
+
+        running = asyncio.run_coroutine_threadsafe(asyncio.wait_for(call, seconds), _event_loop(os.getpid()))
         # Each error is raised without its cause, whose text may quote the key.
         try:
-            response = self._client.chat.completions.with_raw_response.create(model=self._model, **request)
-            body = self._without_key(response.http_response.text)
+            return self._without_secrets(running.result())
         except openai.APIStatusError as error:
-            raise self._meaning(error, request) from None
-        except openai.APITimeoutError:
-            raise TransientError("no reply came in time") from None
+            body = self._without_secrets(error.response.text)
+            raise self._fault(error.status_code, body, error.response.headers) from None
+        except TimeoutError:
+            raise Transient(f"no whole reply came within the timeout of {seconds:g} s") from None
         except openai.APIConnectionError as error:
-            cause = self._without_key(str(error.__cause__ or error))
             # By name, since the SDK's versions differ in their HTTP library.
-            unreachable = type(error.__cause__).__name__ == "ConnectError"
-            raise TransientError(f"the connection failed ({cause})", unreachable=unreachable) from None
-        try:
-            return Completion.model_validate_json(body)
-        except ValidationError:
-            raise TransientError(f"the reply is not a chat completion: {body[:120]!r}") from None
+            kind = type(error.__cause__).__name__
+            cause = f"the connection failed ({self._without_secrets(str(error.__cause__ or '')) or kind})"
+            raise Transient(cause, unreachable=kind == "ConnectError") from None
+        finally:
+            running.cancel()
 
-    def _meaning(self, error: openai.APIStatusError, request: Mapping[str, Any]) -> Exception:
-        status, body = error.status_code, error.response.text
-        # OpenAI's own messages show both ends of a key.
-        detail = re.sub(r"\bsk-[\w*-]+", "[key]", self._without_key(body))
-        cause = f"HTTP {status}: {' '.join(detail.split())[:400]}"
+    def _fault(self, status: int, body: str, headers: Mapping[str, str]) -> Exception:
         if status == 401:
-            fault = "refused the key in" if self._key else "needs a key: set"
-            return EqaError(f"{self.label} {fault} the environment variable {self._variable} (HTTP 401).")
-        if status == 402 or _NO_QUOTA.search(body):
-            return EqaError(f"The account for {self.label} has no quota left. {cause}")
-        if status == 404 or (status != 429 and _UNKNOWN_MODEL.search(body)):
-            return EqaError(f"{self.label} was not found. Check the model's name and the base URL. {cause}")
-        if _NO_IMAGES.search(body):
-            return EqaError(f"{self.label} does not take the images that this role sends. {cause}")
-        for parameter in _OPTIONAL_PARAMETERS:
-            if parameter in request and parameter in body and _UNSUPPORTED.search(body):
-                return ParameterRefused(parameter)
-        if status in (408, 409, 429) or status >= 500:
-            if (wait := _retry_after(error.response.headers)) > _LONGEST_WAIT:
-                return EqaError(f"{self.label} asks for a wait of {wait / 60:.0f} minutes. {cause}")
-            return TransientError(cause, wait)
-        if status in (400, 413, 422):
-            return ModelFailure(f"{self.label} refused this request. {cause}")
-        return EqaError(f"{self.label} refuses to serve. {cause}")
+            fault = "refused the key in" if os.environ.get(self._key_variable) else "needs a key: set"
+            return EqaError(f"{self.label} {fault} the environment variable {self._key_variable} (HTTP 401).")
+        return fault_of(self.label, status, body, headers)
 
-    def _without_key(self, text: str) -> str:
-        return text.replace(self._key, "[key]") if len(self._key) >= _SHORTEST_SECRET else text
+    def _without_secrets(self, text: str) -> str:
+        for secret in self._secrets:
+            if len(secret) >= _SHORTEST_SECRET:
+                text = text.replace(secret, "[key]")
+        return text
 
 
-def _retry_after(headers: Mapping[str, str]) -> float:
-    """Seconds, from a header that holds milliseconds, seconds or a date; 0 if there is none."""
-    for name, unit in (("retry-after-ms", 0.001), ("retry-after", 1.0)):
-        if re.fullmatch(r"\d+(\.\d+)?", value := headers.get(name, "").strip()):
-            return float(value) * unit
-    try:
-        return max(0.0, parsedate_to_datetime(headers.get("retry-after", "")).timestamp() - time.time())
-    except ValueError:
-        return 0.0
+@cache
+def _event_loop(process: int) -> asyncio.AbstractEventLoop:
+    """One for each process, since a fork does not inherit the thread."""
+    loop = asyncio.new_event_loop()
+    threading.Thread(target=loop.run_forever, name=f"requests-{process}", daemon=True).start()
+    return loop

@@ -3,14 +3,14 @@
 import threading
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple, Protocol
 
 import torch
 from torch import Tensor
 
-from express_eqa.base.geometry import Rgb
-from express_eqa.models.backend import Check, Meter, fault_in
+from express_eqa.models.local.decoding import Decoder, TokenPicker
+from express_eqa.models.messages import ChatRequest
 from express_eqa.models.protocols import ModelFailure
+from express_eqa.models.providers import Meter
 
 _NEGLIGIBLE = 1e-3
 """Options that share a beginning less likely than this, against the likeliest, split it evenly."""
@@ -22,52 +22,22 @@ _Spelling = tuple[int, tuple[int, ...]]
 """An option's index, and one way to write it in tokens."""
 
 
-class Completion(NamedTuple):
-    text: str
-    input_tokens: int
-    output_tokens: int
-
-
-class Decoder(Protocol):
-    def encode(self, text: str) -> list[int]: ...
-
-    def complete(self, prompt: str, images: Sequence[Rgb], max_tokens: int) -> Completion:
-        """The greedy reply."""
-
-    def next_logits(self, prompt: str, images: Sequence[Rgb], begun: Sequence[int]) -> tuple[Tensor, int]:
-        """The logits of the token after the reply's first tokens `begun`, and the prompt's length."""
-
-
-def conversation(prompt: str, images: int) -> list[dict[str, Any]]:
-    """The messages for a chat template. Images come first, so that prompts share them as a prefix."""
-    return [{"role": "user", "content": [{"type": "image"}] * images + [{"type": "text", "text": prompt}]}]
-
-
-def require_room(tokens: int, limit: int) -> None:
-    if tokens > limit:
-        raise ModelFailure(f"The prompt and its reply need {tokens} tokens, and the model holds {limit}.")
-
-
 class LocalChat:
     def __init__(self, name: str, decoder: Decoder) -> None:
         self._name = name
         self._decoder = decoder
         self._lock = threading.Lock()
 
-    def generate(
-        self, prompt: str, images: Sequence[Rgb], max_tokens: int, check: Check | None, meter: Meter
-    ) -> str:
+    def reply(self, request: ChatRequest, meter: Meter) -> str:
         with self._lock, torch.inference_mode():
-            text, meter.input_tokens, meter.output_tokens = self._decoder.complete(prompt, images, max_tokens)
-        meter.last_text = text.strip()
-        # Greedy decoding would give the same reply again, so there is no retry.
-        if fault := fault_in(meter.last_text, check):
-            raise ModelFailure(f"hf:{self._name}: {fault}")
-        return meter.last_text
+            text, meter.input_tokens, meter.output_tokens = self._decoder.complete(
+                request.messages, request.max_tokens, TokenPicker(self._decoder, request)
+            )
+        return text
 
-    def choose(self, prompt: str, options: Sequence[str], images: Sequence[Rgb], meter: Meter) -> list[float]:
+    def choose(self, request: ChatRequest, options: Sequence[str], meter: Meter) -> list[float]:
         def next_probabilities(begun: tuple[int, ...]) -> Tensor:
-            logits, meter.input_tokens = self._decoder.next_logits(prompt, images, begun)
+            logits, meter.input_tokens = self._decoder.next_logits(request.messages, begun)
             meter.output_tokens += 1
             return logits.cpu().double().softmax(0)
 

@@ -8,10 +8,15 @@ from pathlib import Path
 from typing import Any, Literal
 
 from express_eqa.base.errors import EqaError
-from express_eqa.models.backend import ChatBackend
-from express_eqa.models.hardware import Precision, arithmetic, fastest_precision, has_onednn, resolve_device
+from express_eqa.models.hardware import (
+    TESTED_TORCH,
+    Precision,
+    arithmetic,
+    fastest_precision,
+    has_onednn,
+    resolve_device,
+)
 from express_eqa.models.local.weights import model_folder, read_json, revision, weight_files
-from express_eqa.models.protocols import EmbeddingModel, EntailmentModel
 
 
 @dataclass(frozen=True)
@@ -27,7 +32,10 @@ class LocalModel:
     def find(cls, name: str, device: str, precision: Literal["auto"] | Precision) -> "LocalModel":
         device = resolve_device(device)
         if precision == "int8" and not has_onednn(device):
-            raise EqaError("int8 needs the device cpu, on x86 with AVX2. Here, choose float32 or bfloat16.")
+            raise EqaError(
+                f"int8 needs the device cpu, on x86 with AVX2, and torch {' or '.join(TESTED_TORCH)}. "
+                "Here, choose float32 or bfloat16."
+            )
         chosen = fastest_precision(device) if precision == "auto" else precision
         return cls(name, model_folder(name), device, chosen)
 
@@ -39,17 +47,17 @@ class LocalModel:
     def fingerprint(self) -> tuple[str, ...]:
         return self.name, revision(self.folder), arithmetic(self.device), self.precision
 
-    def check(self, role: str) -> None:
-        """Refuse a model of the wrong kind for `role`, or one whose files are cut short."""
+    def check(self, task: str) -> None:
+        """Refuse a model of the wrong kind for `task`, or one whose files are cut short."""
         from safetensors import safe_open
 
         with self._loading():
             for path in weight_files(self.folder):
                 safe_open(path, "numpy")
         kind = self.config.get("model_type")
-        if role == "embedding" and kind != "siglip":
+        if task == "embedding" and kind != "siglip":
             raise EqaError(f"hf:{self.name} is a {kind} model; embeddings need a fixed-resolution SigLIP.")
-        if role == "entailment":
+        if task == "entailment":
             self.label_order()
 
     def label_order(self) -> list[int]:
@@ -63,7 +71,7 @@ class LocalModel:
                 "and entailment."
             ) from None
 
-    def chat(self) -> ChatBackend:
+    def chat(self) -> Any:
         from express_eqa.models.local.chat import LocalChat
         from express_eqa.models.local.smolvlm import SmolVlm, is_smolvlm
 
@@ -75,14 +83,20 @@ class LocalModel:
             decoder = TransformersDecoder(self.name, self.folder, self.device, self.precision)
             return LocalChat(self.name, decoder)
 
-    def embedding(self) -> EmbeddingModel:
+    def embedding(self) -> Any:
         from express_eqa.models.local.siglip import Siglip
 
         self.check("embedding")
         with self._loading():
             return Siglip(self.folder, self.device, self.precision)
 
-    def entailment(self) -> EntailmentModel:
+    def sentence(self) -> Any:
+        from express_eqa.models.local.sentences import SentenceEncoder
+
+        with self._loading():
+            return SentenceEncoder(self.folder, self.device)
+
+    def entailment(self) -> Any:
         from express_eqa.models.local.entailment import Classifier
 
         with self._loading():

@@ -110,15 +110,13 @@ class Siglip:
             vectors = [self._texts.get(text, partial(self._text, text)) for text in texts]
             return np.asarray(torch.cat(vectors).cpu().numpy())
 
-    def embed_image(
-        self, image: Rgb, windows: Sequence[Window] = (), *, rounded: bool = False
-    ) -> NDArray[np.float32]:
+    def embed_image(self, image: Rgb, windows: Sequence[Window]) -> NDArray[np.float32]:
         patches = window_patches([(0, 0, 1, 1), *windows], self._vision.side)
         with self._lock, torch.inference_mode():
             prepared = self._images.get(image_digest(image), lambda: self._head.prepare(self._vision(image)))
             batches = torch.from_numpy(patches).to(self._weights.device).split(_POOLED_TOGETHER)
             vectors = torch.cat([self._head.pool(*prepared, masks) for masks in batches])
-            return np.asarray((vectors.half().float() if rounded else vectors).cpu().numpy())
+            return np.asarray(vectors.cpu().numpy())
 
 
 def _unit(vectors: Tensor) -> Tensor:

@@ -13,12 +13,13 @@ from torch import Tensor
 from express_eqa.base.geometry import Rgb
 from express_eqa.models.cache import image_digest
 from express_eqa.models.hardware import Precision
-from express_eqa.models.local.chat import Completion, conversation, require_room
 from express_eqa.models.local.checkpoint import Checkpoint
+from express_eqa.models.local.decoding import Completion, Pick, for_template, require_room
 from express_eqa.models.local.llama import Llama
 from express_eqa.models.local.recent import Recent
 from express_eqa.models.local.towers import VisionTower
 from express_eqa.models.local.weights import read_json
+from express_eqa.models.messages import Message
 
 _IMAGE = "<image>"
 _TEXT_PIECE = 64
@@ -57,32 +58,42 @@ class SmolVlm:
         jinja = ImmutableSandboxedEnvironment(trim_blocks=True, lstrip_blocks=True)
         self._template = jinja.from_string(_chat_template(folder))
         [self._image_token] = self.encode(_IMAGE)
-        self._ends = {self._tokenizer.token_to_id(token) for token in ("<end_of_utterance>", "<|im_end|>")}
+        ends = map(self._tokenizer.token_to_id, ("<end_of_utterance>", "<|im_end|>"))
+        self.ends = [end for end in ends if end is not None]
+        added = self._tokenizer.get_added_tokens_decoder().values()
+        self._specials = [token.content for token in added if token.special]
         self._features: Recent[Tensor] = Recent(128)
         self._pieces: Recent[tuple[Tensor, Tensor]] = Recent(48)
 
     def encode(self, text: str) -> list[int]:
         return list(self._tokenizer.encode(text, add_special_tokens=False).ids)
 
-    def complete(self, prompt: str, images: Sequence[Rgb], max_tokens: int) -> Completion:
-        state, memory, length = self._read_prompt(prompt, images, max_tokens)
+    def decode(self, tokens: Sequence[int]) -> str:
+        return str(self._tokenizer.decode(list(tokens)))
+
+    def tokenizer_json(self) -> str:
+        return str(self._tokenizer.to_str())
+
+    def complete(self, messages: Sequence[Message], max_tokens: int, pick: Pick) -> Completion:
+        state, memory, length = self._read_prompt(messages, max_tokens)
         reply: list[int] = []
-        while (token := int(self._llama.logits(state).argmax())) not in self._ends:
+        while (token := pick(self._llama.logits(state))) not in self.ends:
             reply.append(token)
             if len(reply) >= max_tokens:
                 break
             state = self._llama.read(self._llama.embed([token]), memory, length + len(reply) - 1)
-        return Completion(self._tokenizer.decode(reply), length, len(reply))
+        return Completion(self.decode(reply), length, len(reply))
 
-    def next_logits(self, prompt: str, images: Sequence[Rgb], begun: Sequence[int]) -> tuple[Tensor, int]:
-        state, memory, length = self._read_prompt(prompt, images, len(begun))
+    def next_logits(self, messages: Sequence[Message], begun: Sequence[int]) -> tuple[Tensor, int]:
+        state, memory, length = self._read_prompt(messages, len(begun))
         if begun:
             state = self._llama.read(self._llama.embed(begun), memory, length)
         return self._llama.logits(state), length
 
-    def _read_prompt(self, prompt: str, images: Sequence[Rgb], spare: int) -> tuple[Tensor, Tensor, int]:
+    def _read_prompt(self, messages: Sequence[Message], spare: int) -> tuple[Tensor, Tensor, int]:
         """The last token's state, the memory with `spare` free places, and the prompt's length."""
-        pieces = self._split(self._tokens(prompt, len(images)), images)
+        images = [image for message in messages for image in message.images]
+        pieces = self._split(self._tokens(messages), images)
         length = sum(len(tokens) for tokens, _ in pieces)
         require_room(length + spare, self._llama.max_length)
         memory = self._llama.new_memory(length + spare)
@@ -95,9 +106,10 @@ class SmolVlm:
             start += len(tokens)
         return state, memory, length
 
-    def _tokens(self, prompt: str, images: int) -> list[int]:
-        messages = conversation(prompt.replace(_IMAGE, "image"), images)
-        text = self._template.render(messages=messages, add_generation_prompt=True)
+    def _tokens(self, messages: Sequence[Message]) -> list[int]:
+        text = self._template.render(
+            messages=for_template(messages, self._specials), add_generation_prompt=True
+        )
         slots = _IMAGE * (self._vision.side // self._merged) ** 2
         border = "<fake_token_around_image>"
         return self.encode(text.replace(_IMAGE, f"{border}<global-img>{slots}{border}"))

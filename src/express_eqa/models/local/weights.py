@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from express_eqa.base.errors import EqaError
+from express_eqa.models.cache import CallCache, call_key
 
 _log = logging.getLogger(__name__)
 
@@ -19,9 +20,11 @@ def model_folder(name: str) -> Path:
     """The folder `name`, or else the downloaded copy of the repository `name`."""
     folder = Path(name).expanduser()
     if not folder.is_dir():
-        if name.startswith((".", "/", "~")) or name.count("/") > 1:
+        if _is_path(name):
             raise EqaError(f"The model folder {name} does not exist.")
-        folder = _downloaded(name) or _download(name)
+        if (found := _downloaded(name)) is None:
+            _log.info("Downloading %s. This happens once.", name)
+        folder = found or _download(name, _WANTED)
     if missing := _missing_file(folder):
         raise EqaError(f"The model hf:{name} lacks {missing} in {folder}.")
     return folder
@@ -50,6 +53,28 @@ def revision(folder: Path) -> str:
     return hashlib.sha256(repr(listing).encode()).hexdigest()
 
 
+def content_revision(name: str, cache: CallCache) -> str:
+    """The same on every machine that has the same model: a repository's commit, or a digest of its files."""
+    if not _is_path(name):
+        # A machine that only hands out the work need not have the weights.
+        return (_downloaded(name) or _download(name, ["config.json"])).name
+    folder = model_folder(name)
+    if folder.parent.name == "snapshots":
+        return folder.name
+    key = call_key("content", revision(folder))
+    if (digest := cache.get(key)) is None:
+        whole = hashlib.sha256()
+        for path in sorted(path for pattern in _WANTED for path in folder.glob(pattern)):
+            with path.open("rb") as file:
+                whole.update(hashlib.file_digest(file, "sha256").digest())
+        cache.put(key, digest := whole.hexdigest()[:16].encode())
+    return digest.decode()
+
+
+def _is_path(name: str) -> bool:
+    return name.startswith((".", "/", "~")) or name.count("/") > 1 or Path(name).is_dir()
+
+
 def _missing_file(folder: Path) -> str | None:
     needed = [folder / "config.json", *weight_files(folder)]
     return next((path.name for path in needed if not path.is_file()), None)
@@ -68,12 +93,11 @@ def _downloaded(name: str) -> Path | None:
     return None if _missing_file(folder) else folder
 
 
-def _download(name: str) -> Path:
+def _download(name: str, files: list[str]) -> Path:
     from huggingface_hub import snapshot_download
 
-    _log.info("Downloading %s. This happens once.", name)
     try:
-        return Path(snapshot_download(name, allow_patterns=_WANTED, ignore_patterns=_UNWANTED))
+        return Path(snapshot_download(name, allow_patterns=files, ignore_patterns=_UNWANTED))
     except Exception as error:  # The errors of its HTTP library, which changes between versions, escape.
         cause = str(error).strip().partition("\n")[0]
         raise EqaError(
