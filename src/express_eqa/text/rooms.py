@@ -5,9 +5,11 @@ import re
 from express_eqa.base.regions import REGIONS, UNKNOWN_REGION
 
 _SYNONYMS = {
-    "bathroom": ("washroom", "restroom", "powder room", "shower room", "ensuite"),
+    "bathroom": ("washroom", "restroom", "powder room", "shower room", "ensuite", "en suite", "en-suite"),
     "bedroom": (
         "guest room",
+        "spare room",
+        "master suite",
         "nursery",
         "baby's room",
         "kids' room",
@@ -15,14 +17,14 @@ _SYNONYMS = {
         "sleeping quarters",
         "sleeping area",
     ),
-    "dining room": ("dining area", "dining hall"),
+    "dining room": ("dining area", "dining hall", "breakfast nook"),
     "kitchen": ("kitchenette", "pantry", "cooking area"),
     "laundry room": ("laundry area", "utility room"),
-    "living room": ("living area", "family room", "sitting room", "sitting area", "tv room"),
+    "living room": ("living area", "family room", "front room", "sitting room", "sitting area", "tv room"),
     "office": ("home office", "conference room", "meeting room"),
     "rec room": ("recreation room", "game room", "games room", "playroom", "entertainment room"),
-    "study": ("study room", "library"),
-    "hallway": ("hall", "corridor"),
+    "study": ("study room", "library", "den"),
+    "hallway": ("hall", "corridor", "passage", "passageway"),
     "entryway": (
         "entrance hall",
         "entry hall",
