@@ -76,6 +76,8 @@ def test_the_judge_sees_the_case_and_the_frame_but_no_appeal():
 
 def test_without_a_frame_only_correctness_is_asked_for():
     model = Listener("4")
-    mark = RubricJudge(RubricJudge.Settings(), model).mark(question(0, extra_answers=("Azure",)), "Navy", None)
+    mark = RubricJudge(RubricJudge.Settings(), model).mark(
+        question(0, extra_answers=("Azure",)), "Navy", None
+    )
     assert (mark.grounding, mark.correctness) == (None, 4)
     assert "grounding" not in model.prompt.lower() and "Azure" in model.prompt
