@@ -16,6 +16,7 @@ from express_eqa.world.follower import follow
 from express_eqa.world.navmesh.mesh import NavMesh
 
 _SHORTEST_METRES, _LONGEST_METRES = 3.0, 15.0
+_LONGEST_BY_STAIRS = 25.0
 _SHORTEST_IN_SMALL_SCENES = 1.0
 _SAME_FLOOR_METRES = 0.5
 _START_CLEARANCE = 0.2
@@ -56,19 +57,28 @@ def home_island(navmesh: NavMesh) -> int:
     )
 
 
-def starts_for(navmesh: NavMesh, goal: Vec3, rng: np.random.Generator) -> Iterator[Pose]:
-    """Random starts on the goal's floor, 3 to 15 m away. Nearer ones come last, for scenes with no others."""
+def starts_for(
+    navmesh: NavMesh, goal: Vec3, rng: np.random.Generator, other_floor: float | None = None
+) -> Iterator[Pose]:
+    """Random starts on the goal's floor, 3 to 15 m away. Nearer ones come last, for scenes with no others.
+
+    Given the height of an `other_floor`, they are on that, and up to 25 m away.
+    """
     island = navmesh.island(goal)
+    longest = _LONGEST_METRES if other_floor is None else _LONGEST_BY_STAIRS
     near = []
     for _ in range(_DRAWS):
         point = navmesh.random_point(rng, island)
         route = navmesh.route(point, goal)
         if not route or navmesh.clearance(point) < _START_CLEARANCE:
             continue
-        if max(abs(corner[1] - goal[1]) for corner in route) > _SAME_FLOOR_METRES:
+        off_floor = (
+            [corner[1] - goal[1] for corner in route] if other_floor is None else [point[1] - other_floor]
+        )
+        if max(map(abs, off_floor)) > _SAME_FLOOR_METRES:
             continue
         length = sum(map(math.dist, route, route[1:]))
-        if _SHORTEST_METRES <= length <= _LONGEST_METRES:
+        if _SHORTEST_METRES <= length <= longest:
             yield Pose(point)
         elif _SHORTEST_IN_SMALL_SCENES <= length < _SHORTEST_METRES:
             near.append(Pose(point))

@@ -32,6 +32,8 @@ _WIDE_VIEW_METRES = 3.0
 _MIN_FRONTAL = math.cos(math.radians(60))
 _RENDERS = 14
 _APART_METRES = 0.45
+_OVER_FLOOR_METRES = 0.3
+"""A navmesh floats above its floor, by less than this."""
 
 
 @dataclass(frozen=True)
@@ -58,15 +60,16 @@ class Viewpoints:
         self._simulator = simulator
         rooms = simulator.annotations.rooms if simulator.annotations else ()
         self._outlines = {room.id: shapely.Polygon(room.outline) for room in rooms if len(room.outline) > 2}
+        self._floors = {room.id: room.floor_height for room in rooms if room.id in self._outlines}
         self._island = home_island(simulator.navmesh)
-        self._places: dict[int, Floats] = {}
+        self._places: dict[float, Floats] = {}
 
     def best(self, target: Target) -> Pose | None:
         """The clearest view of `target`, or None if no view is good enough."""
         low = np.min([box.min for box in target.evidence], axis=0)
         high = np.max([box.max for box in target.evidence], axis=0)
         centre = (low + high) / 2
-        places = self._standing_places(float(low[1]))
+        places = self._standing_places(float(low[1]), target.room)
         offsets = centre - places
         distances = np.hypot(offsets[:, 0], offsets[:, 2])
         near = (
@@ -98,21 +101,25 @@ class Viewpoints:
         return clear * math.sqrt(np.mean(depth > _NEAREST_METRES)) if clear >= target.min_clear else 0.0
 
     def room_at(self, position: Sequence[float]) -> int | None:
+        """Of the rooms that lie over one another there, the highest that is underfoot."""
         inside = (
             room
             for room, outline in self._outlines.items()
             if shapely.contains_xy(outline, position[0], position[2])
+            and self._floors[room] < position[1] + _OVER_FLOOR_METRES
         )
-        return next(inside, None)
+        return max(inside, key=self._floors.__getitem__, default=None)
 
-    def _standing_places(self, height: float) -> Floats:
-        """(n, 3) navigable points on a grid, on the floor below `height`."""
-        level = math.floor(height)
+    def _standing_places(self, height: float, room: int | None) -> Floats:
+        """(n, 3) navigable points on a grid: on the room's storey, or else on the floor below `height`."""
+        # What hangs from a ceiling is nearer to the storey above than to its own.
+        by_storey = room in self._floors and len(set(self._floors.values())) > 1
+        level = self._floors[room] if by_storey else math.floor(height) - 0.4
         if level not in self._places:
             navmesh = self._simulator.navmesh
             (x0, _, z0), (x1, _, z1) = navmesh.bounds
             grid = itertools.product(np.arange(x0, x1, _GRID_METRES), np.arange(z0, z1, _GRID_METRES))
-            snapped = (((x, z), navmesh.snap((x, level - 0.4, z))) for x, z in grid)
+            snapped = (((x, z), navmesh.snap((x, level, z))) for x, z in grid)
             points = [
                 point
                 for (x, z), point in snapped

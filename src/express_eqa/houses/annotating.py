@@ -25,26 +25,27 @@ def _millimetres(*point: float) -> Vec3:
 
 def _room(room: FurnishedRoom) -> Room:
     plan = room.plan
-    thresholds = map(plan.threshold, plan.openings_of("doorway"))
+    thresholds = [(*plan.threshold(door), door.bottom) for door in plan.openings_of("doorway")]
     return Room(
         id=plan.id,
         label=plan.label,
         outline=tuple((round(x, 3), round(z, 3)) for x, z in plan.rect.corners),
-        doorways=tuple(_millimetres(x, 0.0, z) for x, z in thresholds),
+        floor_height=plan.floor_height,
+        doorways=tuple(_millimetres(x, plan.floor_height + sill, z) for x, z, sill in thresholds),
         floor_material=room.finish.floor_material,
         wall_colour=room.finish.wall_colour,
     )
 
 
 def _object(placed: Placed, room: FurnishedRoom, ids: dict[Placed, int]) -> SceneObject:
-    piece, rect = placed.piece, placed.rect
+    piece, rect, floor = placed.piece, placed.rect, room.plan.floor_height
     under = _hangs_over(placed, room.contents)
     return SceneObject(
         id=ids[placed],
         category=piece.category,
         room=room.plan.id,
-        min=_millimetres(rect.x0, placed.bottom, rect.z0),
-        max=_millimetres(rect.x1, placed.top, rect.z1),
+        min=_millimetres(rect.x0, floor + placed.bottom, rect.z0),
+        max=_millimetres(rect.x1, floor + placed.top, rect.z1),
         front=None if placed.is_mat or piece.mount == "ceiling" else placed.back.yaw,
         colour=piece.colour,
         material=piece.material,

@@ -10,6 +10,7 @@ from express_eqa.houses.arranging.placed import Placed
 from express_eqa.houses.finishes import Finish, choose_finish
 from express_eqa.houses.plan.drafting import draft_plan
 from express_eqa.houses.plan.floor_plan import PlannedRoom
+from express_eqa.houses.plan.storeys import draft_two_storeys
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,10 +20,10 @@ class FurnishedRoom:
     contents: list[Placed]
 
 
-def design_house(seed: int) -> list[FurnishedRoom]:
+def design_house(seed: int, storeys: int = 1) -> list[FurnishedRoom]:
     rng = np.random.default_rng(seed)
     while True:
-        plan = draft_plan(rng)
+        plan = draft_plan(rng) if storeys == 1 else draft_two_storeys(rng)
         try:
             return [
                 FurnishedRoom(room, choose_finish(room.label, own), arrange(room, own))

@@ -29,6 +29,7 @@ _FLOORS_OF = {
     "bathroom": ("tile",),
     "laundry room": ("tile",),
     "garage": ("concrete",),
+    "staircase": ("wood",),
     "kitchen": ("tile", "wood"),
     "entryway": ("tile", "wood"),
     "dining room": ("wood", "wood", "tile", "carpet"),

@@ -12,24 +12,26 @@ from PIL import Image
 from express_eqa.houses.lighting.baking import LitMesh
 from express_eqa.houses.modelling.mesh import join
 from express_eqa.houses.modelling.textures import texture
+from express_eqa.houses.scanning.textures import scanned_texture
 
 _UNLIT = "KHR_materials_unlit"
 
 
-def encode_glb(meshes: list[LitMesh]) -> bytes:
+def encode_glb(meshes: list[LitMesh], blurred: bool = False) -> bytes:
+    """`blurred` textures are a scan's: soft, unevenly so, and heavily compressed."""
     by_texture: dict[str | None, list[LitMesh]] = defaultdict(list)
     for lit in meshes:
         by_texture[lit.texture].append(lit)
     scene = trimesh.Scene()
     for name, group in by_texture.items():
-        scene.add_geometry(_batch(group, name), node_name=name or "plain", geom_name=name or "plain")
+        scene.add_geometry(_batch(group, name, blurred), node_name=name or "plain", geom_name=name or "plain")
     return bytes(scene.export(file_type="glb", include_normals=False, tree_postprocessor=_mark_unlit))
 
 
-def _batch(group: list[LitMesh], name: str | None) -> trimesh.Trimesh:
+def _batch(group: list[LitMesh], name: str | None, blurred: bool) -> trimesh.Trimesh:
     mesh = join(lit.mesh for lit in group)
     material = trimesh.visual.material.PBRMaterial(
-        name=name or "plain", baseColorTexture=_image(name) if name else None, metallicFactor=0.0
+        name=name or "plain", baseColorTexture=_image(name, blurred) if name else None, metallicFactor=0.0
     )
     visual = trimesh.visual.TextureVisuals(material=material)
     if name:
@@ -45,10 +47,11 @@ def _batch(group: list[LitMesh], name: str | None) -> trimesh.Trimesh:
 
 
 @cache
-def _image(name: str) -> Image.Image:
+def _image(name: str, blurred: bool) -> Image.Image:
     """trimesh stores an image as a JPEG only if it was read from one."""
     encoded = io.BytesIO()
-    Image.fromarray(texture(name)).save(encoded, "JPEG", quality=98)
+    pixels = scanned_texture(name) if blurred else texture(name)
+    Image.fromarray(pixels).save(encoded, "JPEG", quality=60 if blurred else 98)
     image = Image.open(encoded)
     image.load()
     return image

@@ -14,13 +14,13 @@ from express_eqa.houses.furniture.piece import Part
 from express_eqa.houses.modelling.materials import WHITE, Material
 from express_eqa.houses.modelling.mesh import Mesh, join
 from express_eqa.houses.modelling.shapes import box, sheet
-from express_eqa.houses.plan.floor_plan import CEILING, DOOR_HEIGHT, HALF_WALL, Opening, PlannedRoom
+from express_eqa.houses.plan.floor_plan import DOOR_HEIGHT, HALF_WALL, Opening, PlannedRoom
 from express_eqa.houses.plan.rect import Rect, Side, Span, uncovered
 
 _FLOOR_SPACING, _WALL_SPACING, _CEILING_SPACING = 0.11, 0.15, 0.25
 """Metres between vertices, which is how sharp a shadow can be."""
 _SKIRTING_HEIGHT, _TRIM_DEPTH = 0.1, 0.016
-_CORNICE_HEIGHTS = [CEILING - 0.07, CEILING]
+_CORNICE = 0.07
 _CEILING_PAINT = Material((255, 255, 253))
 _BACKSPLASH = Material((250, 250, 248), "subway", 0.6)
 _BACKSPLASH_HEIGHTS = (0.88, 1.5)
@@ -30,13 +30,15 @@ _TILED_BEHIND = ("kitchen counter", "kitchen sink", "oven", "dishwasher")
 def build_shell(room: FurnishedRoom) -> list[Part]:
     plan, rect = room.plan, room.plan.rect
     doorways = plan.openings_of("doorway")
-    floors = [rect, *(rect.strip(door.side, door.start, door.end, -HALF_WALL) for door in doorways)]
+    floors = [(rect, 0.0)]
+    floors += [(rect.strip(door.side, door.start, door.end, -HALF_WALL), door.bottom) for door in doorways]
+    cornice = [plan.ceiling - _CORNICE, plan.ceiling]
     trim = [mesh for side in Side for mesh in _skirting(plan, side)]
-    trim += [mesh for door in doorways for mesh in _door_frame(rect, door)]
-    trim += [_upright(rect.grown(-0.004), side, list(rect.span(side)), _CORNICE_HEIGHTS) for side in Side]
+    trim += [mesh.moved(y=door.bottom) for door in doorways for mesh in _door_frame(rect, door)]
+    trim += [_upright(rect.grown(-0.004), side, list(rect.span(side)), cornice) for side in Side]
     coverings = [
-        (room.finish.floor, [_level(floor, 0.0, _FLOOR_SPACING) for floor in floors]),
-        (_CEILING_PAINT, [_level(rect, CEILING, _CEILING_SPACING).inside_out()]),
+        (room.finish.floor, [_level(*floor, _FLOOR_SPACING) for floor in floors]),
+        (_CEILING_PAINT, [_level(rect, plan.ceiling, _CEILING_SPACING).inside_out()]),
         (room.finish.wall, [_wall(plan, side) for side in Side]),
         (_BACKSPLASH, list(_backsplash(room))),
         (WHITE, trim),
@@ -70,12 +72,17 @@ def _upright(rect: Rect, side: Side, along: list[float], heights: list[float]) -
 def _wall(room: PlannedRoom, side: Side) -> Mesh:
     doors = [door for door in room.openings_of("doorway") if door.side == side]
     breaks = [*room.rect.span(side), *(edge for door in doors for edge in (door.start, door.end))]
-    wall = _upright(room.rect, side, breaks, [0.0, DOOR_HEIGHT, CEILING])
+    lintels = {edge for door in room.openings_of("doorway") for edge in (door.bottom, door.top)}
+    wall = _upright(room.rect, side, breaks, list({0.0, DOOR_HEIGHT, room.ceiling} | lintels))
     centres = wall.vertices[wall.triangles].mean(axis=1)
     along = centres[:, 0 if side.runs_along_x else 2]
     solid = np.ones(len(centres), bool)
     for door in doors:
-        solid &= (abs(along - door.middle) > door.width / 2) | (centres[:, 1] > DOOR_HEIGHT)
+        solid &= (
+            (abs(along - door.middle) > door.width / 2)
+            | (centres[:, 1] > door.top)
+            | (centres[:, 1] < door.bottom)
+        )
     return replace(wall, triangles=wall.triangles[solid])
 
 
@@ -101,7 +108,7 @@ def _skirting(room: PlannedRoom, side: Side) -> Iterator[Mesh]:
     gaps = [
         (door.start - margins[door.kind], door.end + margins[door.kind])
         for door in room.openings
-        if door.side == side and door.kind in margins
+        if door.side == side and door.kind in margins and not door.bottom
     ]
     for along in uncovered(room.rect.span(side), gaps):
         yield _board(room.rect, side, along, (0.0, _SKIRTING_HEIGHT))

@@ -49,7 +49,7 @@ _WITH_DOOR = ("refrigerator", "oven", "microwave", "dishwasher", "washing machin
 # A running tap is a few pixels wide, and a room's ceiling light cannot be told from the room's brightness.
 _STATE_UNCLEAR = ("kitchen sink", "bathroom sink", "ceiling light")
 _TWO_TONED = ("kitchen counter", "kitchen island", "kitchen sink", "bathroom sink", "laptop")
-_OF_USUAL_FLOOR = ("bathroom", "laundry room", "garage")
+_OF_USUAL_FLOOR = ("bathroom", "laundry room", "garage", "staircase")
 _PATCH_METRES = 1.0
 _AMONG_FURNITURE = ("chair", "stool", "office chair")
 

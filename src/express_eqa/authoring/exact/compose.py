@@ -41,7 +41,10 @@ _SAME_ROOM_CHANCE = 0.1
 def compose_questions(
     simulator: Simulator, annotations: Annotations, rng: np.random.Generator
 ) -> Iterator[tuple[Pair, Trajectory]]:
-    """Questions of each of the seven types in turn, until the scene has no more to ask."""
+    """Questions of each of the seven types in turn, until the scene has no more to ask.
+
+    Where the annotations show several storeys, every second question starts on another than its goal's.
+    """
     composer = _Composer(simulator, Home(completed(annotations)), rng)
     types = list(QUESTION_TYPES)
     while types:
@@ -56,6 +59,7 @@ class _Composer:
     def __init__(self, simulator: Simulator, home: Home, rng: np.random.Generator) -> None:
         self._simulator = simulator
         self._viewpoints = Viewpoints(simulator)
+        self._home = home
         self._rng = rng
         self._drafts = {
             kind: [(form, draft) for form in forms for draft in form(home)] for kind, forms in _FORMS.items()
@@ -99,17 +103,23 @@ class _Composer:
         view = self._viewpoints.best(target)
         if view is None:
             return None
+        other_floor = self._home.other_floor(target.room) if self._facts_used.total() % 2 else None
         # A walk ends near the view, not on it, so each is judged where it ends.
-        for start in itertools.islice(self._starts(view, target.room, evidence), _WALKS):
+        for start in itertools.islice(self._starts(view, target.room, evidence, other_floor), _WALKS):
             trajectory = walk(self._simulator.navmesh, start, view)
             if trajectory and self._viewpoints.clarity(target, trajectory.goal):
                 return trajectory
         return None
 
-    def _starts(self, view: Pose, room: int | None, evidence: tuple[Box, ...]) -> Iterator[Pose]:
+    def _starts(
+        self, view: Pose, room: int | None, evidence: tuple[Box, ...], other_floor: float | None
+    ) -> Iterator[Pose]:
         """Starts from which none of the evidence shows, mostly in other rooms."""
-        for start in starts_for(self._simulator.navmesh, view.position, self._rng):
-            same_room = room is not None and self._viewpoints.room_at(start.position) == room
+        for start in starts_for(self._simulator.navmesh, view.position, self._rng, other_floor):
+            start_room = self._viewpoints.room_at(start.position)
+            if self._home.label(start_room) == "staircase":
+                continue
+            same_room = room is not None and start_room == room
             if same_room and self._rng.random() > _SAME_ROOM_CHANCE:
                 continue
             depth = self._simulator.render(start, PROBE).depth

@@ -11,6 +11,7 @@ from express_eqa.base.regions import UNKNOWN_REGION
 from express_eqa.world.annotations import Annotations, Room, SceneObject
 
 _FLAT_HEIGHT = 0.08
+_LOWEST_STOREY = 2.0
 _LANDMARKS = ("desk", "bathtub", "shower", "tv", "armchair", "bookshelf", "wardrobe", "dresser", "piano")
 
 
@@ -55,10 +56,17 @@ class Home:
     def __init__(self, annotations: Annotations) -> None:
         self.rooms = {room.id: room for room in annotations.rooms}
         self.by_id = {item.id: item for item in annotations.objects}
-        self.objects = tuple(item for item in annotations.objects if item.category not in BUILDING_PARTS)
+        self.objects = tuple(
+            item
+            for item in annotations.objects
+            # A staircase is on no one storey.
+            if item.category not in BUILDING_PARTS and self.label(item.room) != "staircase"
+        )
         self._by_room: dict[int | None, list[SceneObject]] = defaultdict(list)
         for item in self.objects:
             self._by_room[item.room].append(item)
+        self.floor_heights = sorted({room.floor_height for room in annotations.rooms if room.outline})
+        """Of the storeys. Empty where rooms have no outlines, since their heights are then estimates."""
         self.subjects = tuple(self._find_subjects())
 
     def in_room(self, room: int | None) -> Sequence[SceneObject]:
@@ -78,8 +86,24 @@ class Home:
         own = tuple(self.in_room(room))
         place = place_phrase(label)
         yield Scope(place, own + tuple(item for other in namesakes for item in self.in_room(other.id)))
+        height = self.rooms[room].floor_height
+        if (
+            namesakes
+            and len(self.floor_heights) == 2
+            and all(other.floor_height == self.other_floor(room) for other in namesakes)
+        ):
+            storey = "downstairs" if height == self.floor_heights[0] else "upstairs"
+            yield Scope(place_phrase(f"{storey} {label}"), own)
         if namesakes and (feature := self._feature(self.rooms[room], namesakes)):
             yield Scope(f"{place} with the {feature}", own)
+
+    def other_floor(self, room: int | None) -> float | None:
+        """The height of the nearest storey that the room is not on, if there is one."""
+        if room is None or room not in self.rooms:
+            return None
+        own = self.rooms[room].floor_height
+        others = [height for height in self.floor_heights if abs(height - own) > _LOWEST_STOREY]
+        return min(others, key=lambda height: abs(height - own), default=None)
 
     def place_of(self, room: int | None) -> str | None:
         """The shortest words for this room and no other, if there are any."""

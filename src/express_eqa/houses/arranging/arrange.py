@@ -8,6 +8,7 @@ from express_eqa.houses.arranging.fittings import finish_off, fit_openings
 from express_eqa.houses.arranging.furnisher import Crowded, Furnisher
 from express_eqa.houses.arranging.placed import Placed
 from express_eqa.houses.arranging.rooms import kitchen, living, passages, private, utility
+from express_eqa.houses.arranging.rooms.staircase import staircase
 from express_eqa.houses.plan.floor_plan import PlannedRoom
 
 _RECIPES: dict[str, Callable[[Furnisher], None]] = {
@@ -29,6 +30,8 @@ _TRIES = 8
 
 def arrange(room: PlannedRoom, rng: np.random.Generator) -> list[Placed]:
     """Everything in the room. Raises Crowded if its essentials never fit."""
+    if room.label == "staircase":
+        return staircase(room, rng)
     for _ in range(_TRIES):
         furnisher = Furnisher(room, rng)
         try:

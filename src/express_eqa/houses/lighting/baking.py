@@ -11,7 +11,6 @@ from express_eqa.houses.lighting.irradiance import irradiance
 from express_eqa.houses.lighting.rays import build_occluders
 from express_eqa.houses.lighting.subdivision import subdivide
 from express_eqa.houses.modelling.mesh import Mesh, join, unit
-from express_eqa.houses.plan.floor_plan import CEILING
 from express_eqa.houses.shell import build_shell
 
 _SHELL_LIFT, _FURNITURE_LIFT = 0.05, 0.025
@@ -29,6 +28,7 @@ class LitMesh:
 
 
 def bake_room(room: FurnishedRoom) -> list[LitMesh]:
+    """The room's meshes, at the height of its storey."""
     shell = build_shell(room)
     furniture = [
         Part(placed.mesh(_refined(part.mesh, placed.is_mat)), part.material)
@@ -40,7 +40,7 @@ def bake_room(room: FurnishedRoom) -> list[LitMesh]:
     counts = [len(part.mesh.vertices) for part in parts]
     lifts = np.repeat([_SHELL_LIFT] * len(shell) + [_FURNITURE_LIFT] * len(furniture), counts)
     lights = np.split(_light(room, whole, lifts), np.cumsum(counts)[:-1])
-    return [_painted(part, light) for part, light in zip(parts, lights, strict=True)]
+    return [_painted(part, light, room.plan.floor_height) for part, light in zip(parts, lights, strict=True)]
 
 
 def _refined(mesh: Mesh, is_mat: bool) -> Mesh:
@@ -56,7 +56,7 @@ def _light(room: FurnishedRoom, mesh: Mesh, lifts: Floats) -> Floats:
     occluders = build_occluders(mesh.vertices[mesh.triangles].astype(np.float32))
     inside = room.plan.rect.grown(-0.03)
     points = mesh.vertices + mesh.normals * lifts[:, None]
-    points = points.clip((inside.x0, 0.03, inside.z0), (inside.x1, CEILING - 0.03, inside.z1))
+    points = points.clip((inside.x0, 0.03, inside.z0), (inside.x1, room.plan.ceiling - 0.03, inside.z1))
     # Vertices that are close and face alike share one measurement.
     cells = np.hstack([(points - points.min(axis=0)) / _PROBE_SPACING, mesh.normals * 2 + 2.5]).astype(
         np.int64
@@ -77,9 +77,9 @@ def _smoothed(light: Floats, mesh: Mesh) -> Floats:
     return smoothed
 
 
-def _painted(part: Part, light: Floats) -> LitMesh:
+def _painted(part: Part, light: Floats, floor_height: float) -> LitMesh:
     material = part.material
     colours = np.array(material.colour) / 255 * (np.ones_like(light) if material.emissive else light)
     # White cannot get brighter, but keeps the light's tint.
     colours /= np.maximum(colours.max(axis=1, keepdims=True), 1.0)
-    return LitMesh(part.mesh, colours, material.texture)
+    return LitMesh(part.mesh.moved(y=floor_height) if floor_height else part.mesh, colours, material.texture)

@@ -7,7 +7,7 @@ import numpy as np
 
 from express_eqa.base.geometry import Floats, Vec3
 from express_eqa.houses.lighting.rays import Occluders, blocked
-from express_eqa.houses.plan.floor_plan import CEILING, Opening, PlannedRoom
+from express_eqa.houses.plan.floor_plan import Opening, PlannedRoom
 
 _AMBIENT_RAYS = 24
 _AMBIENT_REACH = 0.7
@@ -73,7 +73,7 @@ def _overhead(points: Floats, normals: Floats, room: PlannedRoom, occluders: Occ
     spread = np.array([(-0.3, -0.15), (0.15, -0.3), (0.3, 0.15), (-0.15, 0.3), (0.05, 0.1), (-0.1, -0.05)])
     x, z = (room.rect.centre + spread * (room.rect.width, room.rect.depth)).T
     cosines, _ = _towards(
-        points, normals, np.stack([x, np.full_like(x, CEILING - 0.2), z], axis=1), occluders
+        points, normals, np.stack([x, np.full_like(x, room.ceiling - 0.2), z], axis=1), occluders
     )
     light: Floats = cosines.mean(axis=1)
     return light

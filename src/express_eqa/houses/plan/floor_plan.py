@@ -8,6 +8,8 @@ from express_eqa.houses.plan.rect import Point, Rect, Side
 HALF_WALL = 0.06
 """Metres. Each room builds its own half of a wall that it shares."""
 CEILING = 2.6
+STOREY = 2.8
+"""From one floor to the next."""
 DOOR_HEIGHT = 2.1
 
 OpeningKind = Literal["doorway", "window", "front door", "garage door"]
@@ -22,6 +24,7 @@ class Opening:
     """World x on a north or south wall, world z on the others."""
     bottom: float = 0.0
     top: float = DOOR_HEIGHT
+    """Above the room's floor."""
     leads_to: int | None = None
     """The room behind a doorway."""
 
@@ -41,6 +44,10 @@ class PlannedRoom:
     rect: Rect
     """The floor, inside the walls."""
     openings: list[Opening] = field(default_factory=list)
+    floor_height: float = 0.0
+    """A room is furnished and lit with its floor at 0, and then lifted by this."""
+    ceiling: float = CEILING
+    """Above its floor."""
 
     def openings_of(self, kind: OpeningKind) -> list[Opening]:
         return [opening for opening in self.openings if opening.kind == kind]

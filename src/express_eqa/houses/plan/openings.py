@@ -24,10 +24,10 @@ _WINDOW_SILLS = {"kitchen": 1.26, "bathroom": 1.3, "laundry room": 1.26, "garage
 
 def cut_openings(rooms: list[PlannedRoom], rng: np.random.Generator) -> bool:
     """Add every opening. False if people would not live in the result."""
-    return _join_rooms(rooms, rng) and _add_outer_doors(rooms, rng) and _add_windows(rooms, rng)
+    return join_rooms(rooms, rng) and add_outer_doors(rooms, rng) and add_windows(rooms, rng)
 
 
-def _shared_wall(room: PlannedRoom, other: PlannedRoom) -> _Stretch | None:
+def shared_wall(room: PlannedRoom, other: PlannedRoom) -> _Stretch | None:
     for side in Side:
         if abs(abs(room.rect.line(side) - other.rect.line(side.turned(2))) - 2 * HALF_WALL) < 1e-3:
             (start, end), (other_start, other_end) = room.rect.span(side), other.rect.span(side)
@@ -38,7 +38,7 @@ def _shared_wall(room: PlannedRoom, other: PlannedRoom) -> _Stretch | None:
 
 
 def _join(room: PlannedRoom, other: PlannedRoom, rng: np.random.Generator) -> bool:
-    wall = _shared_wall(room, other)
+    wall = shared_wall(room, other)
     if wall is None:
         return False
     side, start, end = wall
@@ -52,7 +52,7 @@ def _join(room: PlannedRoom, other: PlannedRoom, rng: np.random.Generator) -> bo
     return True
 
 
-def _join_rooms(rooms: list[PlannedRoom], rng: np.random.Generator) -> bool:
+def join_rooms(rooms: list[PlannedRoom], rng: np.random.Generator) -> bool:
     social = [room for room in rooms if room.label in SOCIAL_ROOMS]
     pairs = list(itertools.combinations(social, 2))
     groups = {room.id: room.id for room in social}
@@ -72,7 +72,7 @@ def _join_rooms(rooms: list[PlannedRoom], rng: np.random.Generator) -> bool:
             if other.label == label
         )
         for room in rooms
-        if room.label not in SOCIAL_ROOMS
+        if room.label not in (*SOCIAL_ROOMS, "staircase")
     )
 
 
@@ -107,7 +107,7 @@ def _cut_outer(
     return True
 
 
-def _add_outer_doors(rooms: list[PlannedRoom], rng: np.random.Generator) -> bool:
+def add_outer_doors(rooms: list[PlannedRoom], rng: np.random.Generator) -> bool:
     by_label = {room.label: room for room in rooms}
     if garage := by_label.get("garage"):
         short = min(garage.rect.width, garage.rect.depth)
@@ -122,8 +122,8 @@ def _add_outer_doors(rooms: list[PlannedRoom], rng: np.random.Generator) -> bool
     )
 
 
-def _add_windows(rooms: list[PlannedRoom], rng: np.random.Generator) -> bool:
-    for room in rooms:
+def add_windows(rooms: list[PlannedRoom], rng: np.random.Generator) -> bool:
+    for room in (room for room in rooms if room.label != "staircase"):
         sill = _WINDOW_SILLS.get(room.label, 0.9)
         for _ in range(int(rng.integers(1, 3)) if room.rect.area > 14 else 1):
             width = rng.uniform(0.8, 1.1) if sill > 1 or room.rect.area < 10 else rng.uniform(1.1, 1.6)

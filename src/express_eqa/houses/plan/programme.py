@@ -32,7 +32,10 @@ ROOM_TYPES = {
     "workout room": RoomType((14, 19), 3.5, 0.7),
     "rec room": RoomType((24, 30), 4.4, 0.6),
     "hallway": RoomType((4, 20), 1.4),
+    "staircase": RoomType((7, 10), 1.3),
 }
+STAIRWELLS = ((2.3, 4.1), (6.3, 1.35))
+"""Metres along the hallway and away from it: for two flights with a half turn, and for one straight one."""
 SOCIAL_ROOMS = {"living room", "dining room", "kitchen", "entryway", "hallway"}
 """Rooms that one may walk through to reach others. They have no doors."""
 _ALWAYS = ("living room", "kitchen", "bedroom", "bathroom")

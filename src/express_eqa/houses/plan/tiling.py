@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from express_eqa.houses.plan.programme import ROOM_TYPES
+from express_eqa.houses.plan.programme import ROOM_TYPES, STAIRWELLS
 from express_eqa.houses.plan.rect import Rect
 
 _LONGEST_ASPECT = 1.8
@@ -35,7 +35,7 @@ def tile_rooms(labels: list[str], rng: np.random.Generator) -> list[Tile] | None
         tiles = _block(block, rng) + _wing([wish for wish in wishes if wish not in block], rng)
     else:
         tiles = _block(wishes, rng)
-    if not all(map(_is_well_shaped, tiles)):
+    if not all(map(is_well_shaped, tiles)):
         return None
     return _reoriented(tiles, rng)
 
@@ -78,6 +78,8 @@ def _wing(wishes: list[_Wish], rng: np.random.Generator) -> list[Tile]:
         if label == "garage":
             width = rng.uniform(4.5, 5.0)
             depth = area / width
+        if label == "staircase":
+            width, depth = STAIRWELLS[rng.integers(len(STAIRWELLS))]
         sign = 1 - 2 * row
         corners = (ends[row], sign * half), (ends[row] + width, sign * (half + depth))
         tiles.append(Tile(label, Rect.spanning(*corners)))
@@ -91,12 +93,14 @@ def _wing(wishes: list[_Wish], rng: np.random.Generator) -> list[Tile]:
     return [*tiles, Tile("hallway", Rect(0.0, -half, length, half))]
 
 
-def _is_well_shaped(tile: Tile) -> bool:
+def is_well_shaped(tile: Tile) -> bool:
     short, long = sorted((tile.rect.width, tile.rect.depth))
     if short < ROOM_TYPES[tile.label].narrowest - 1e-6:
         return False
     if tile.label == "hallway":
         return long >= 4.0
+    if tile.label == "staircase":
+        return any(np.allclose((short, long), sorted(well)) for well in STAIRWELLS)
     return long <= short * _LONGEST_ASPECT and (tile.label != "garage" or long >= 6.0)
 
 

@@ -1,0 +1,1 @@
+"""Giving a house the defects of a real scan."""
