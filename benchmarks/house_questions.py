@@ -12,8 +12,8 @@ import numpy as np
 import shapely
 
 from express_eqa.benchmarks.reading import read_questions
-from express_eqa.scoring.judges.closed_answers import verdicts
-from express_eqa.scoring.judges.terms import read_terms, states
+from express_eqa.text.terms import read_terms, states
+from express_eqa.text.verdicts import verdicts
 from express_eqa.workflows.houses import make_houses
 from express_eqa.world.annotations import annotations_path, read_annotations
 from express_eqa.world.locate import locate_scene

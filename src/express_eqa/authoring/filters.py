@@ -5,8 +5,8 @@ from collections.abc import Iterable
 
 from express_eqa.authoring.build_folder import Rejection
 from express_eqa.benchmarks.question import Question
-from express_eqa.scoring.judges.closed_answers import verdicts
-from express_eqa.scoring.judges.terms import Term, names, read_terms, words
+from express_eqa.text.terms import Term, names, read_terms, words
+from express_eqa.text.verdicts import verdicts
 
 _FEWEST_WORDS, _MOST_WORDS = 3, 40
 _ABOUT_THE_IMAGE = re.compile(

@@ -9,9 +9,9 @@ from express_eqa.authoring.sightseeing import shows_elsewhere
 from express_eqa.base.geometry import Pose, Rgb
 from express_eqa.benchmarks.question import Question
 from express_eqa.models.protocols import ChatModel, ModelFailure
-from express_eqa.scoring.judges.closed_answers import verdicts
 from express_eqa.scoring.judges.marks import RIGHT, Judge
-from express_eqa.scoring.judges.terms import names, read_terms
+from express_eqa.text.terms import names, read_terms
+from express_eqa.text.verdicts import verdicts
 from express_eqa.world.simulator import Simulator
 
 _ANSWER = "{question} Answer briefly."

@@ -13,7 +13,7 @@ from express_eqa.authoring.exact.vocabulary import plural
 from express_eqa.authoring.regions import ROOM_NAMES
 from express_eqa.base.geometry import Rgb
 from express_eqa.models.protocols import ChatModel, ModelFailure
-from express_eqa.scoring.judges.terms import names, read_terms
+from express_eqa.text.terms import names, read_terms
 
 _ROOM = "What kind of room is this? Answer briefly."
 _THINGS = "What are the three largest objects in this picture? Answer briefly."

@@ -113,8 +113,10 @@ class Viewpoints:
     def _standing_places(self, height: float, room: int | None) -> Floats:
         """(n, 3) navigable points on a grid: on the room's storey, or else on the floor below `height`."""
         # What hangs from a ceiling is nearer to the storey above than to its own.
-        by_storey = room in self._floors and len(set(self._floors.values())) > 1
-        level = self._floors[room] if by_storey else math.floor(height) - 0.4
+        if room is not None and room in self._floors and len(set(self._floors.values())) > 1:
+            level = self._floors[room]
+        else:
+            level = math.floor(height) - 0.4
         if level not in self._places:
             navmesh = self._simulator.navmesh
             (x0, _, z0), (x1, _, z1) = navmesh.bounds

@@ -41,7 +41,9 @@ def make_houses(
     if count < 1 or questions_per_house < 1 or seed < 0:
         raise EqaError("The numbers of houses and of questions must be at least 1, and the seed at least 0.")
     root, path = Path(root), Path(root) / "questions.json"
-    House(seed, storeys)  # Refuses other storeys before the folder is made.
+    # What will be refused is refused before the lock touches the folder.
+    House(seed, storeys)
+    _held_questions(path)
     with locked(root):
         questions = _held_questions(path)
         numbers = itertools.count(_first_free_number(questions))
@@ -114,7 +116,7 @@ def _further_questions(
 
 def _still_answerable(questions: list[Question], scan: Simulator) -> Iterator[Question]:
     for question in questions:
-        view = question.goal and scan.render(question.goal)
+        view = scan.render(question.goal) if question.goal else None
         if problems := [
             each.problem for each in check_question(question, scan.navmesh, view) if each.problem
         ]:

@@ -27,7 +27,8 @@ def place_tripods(navmesh: NavMesh, rng: np.random.Generator) -> Floats:
             point
         ) > _CLEARANCE:
             chosen = np.vstack([chosen, point])
-    return chosen + np.array([0.0, _HEIGHT, 0.0])
+    chosen[:, 1] += _HEIGHT
+    return chosen
 
 
 def tripods_in(room: PlannedRoom, tripods: Floats) -> Floats:
