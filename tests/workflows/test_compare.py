@@ -6,7 +6,7 @@ import pytest
 
 from express_eqa.base.errors import EqaError
 from express_eqa.base.geometry import Camera
-from express_eqa.env.protocol import Protocol
+from express_eqa.env.rules import EpisodeRules
 from express_eqa.models.settings import ModelSettings
 from express_eqa.runs.folder import RunFolder
 from express_eqa.scoring.scored_run import ScoredRun
@@ -53,7 +53,7 @@ def test_only_the_same_questions_are_paired(eqa, tmp_path):
 
 
 def test_another_protocol_is_refused_by_name_unless_forced(tmp_path):
-    wide = Protocol(camera=Camera(hfov_degrees=120))
+    wide = EpisodeRules(camera=Camera(hfov_degrees=120))
     runs = [scored(tmp_path / "a", [RIGHT]), scored(tmp_path / "b", [RIGHT], protocol=wide)]
     with pytest.raises(EqaError, match=r"camera\.hfov_degrees is 90\.0 in a but 120\.0 in b"):
         compare(runs)

@@ -31,6 +31,11 @@ def marking(request):
     return "grounding: 0.5\ncorrectness: 2" if "Red." in request.prompt else "grounding: 1\ncorrectness: 5"
 
 
+def marked(server):
+    """Its requests, less those that found out what it accepts."""
+    return [request for request in server.requests if "sofa" in request.prompt]
+
+
 def test_the_command_prints_the_metrics_of_a_known_run(eqa, tmp_path):
     questions = [question(number, type="state" if number == 1 else "attribute") for number in range(6)]
     write_run(tmp_path, MIXED, questions)
@@ -60,7 +65,7 @@ def test_each_mark_is_paid_for_once_whichever_grounding_comes_first(tmp_path):
         by_evidence = score(tmp_path, "openai:m", "evidence", priced)
         by_model = score(tmp_path, "openai:m", "model", priced)
     assert (by_evidence.C, by_model.C) == (44, 64)
-    assert [len(request.images) for request in server.requests] == [1] * 4
+    assert [len(request.images) for request in marked(server)] == [1] * 4
     assert (by_model.judge_calls, by_model.judge_cost) == (4, pytest.approx(4))
 
 
@@ -80,7 +85,7 @@ def test_a_rerun_episode_is_judged_again_and_no_other(tmp_path):
         write_episode(run, 1, shade=99)
         assert ScoredRun(run).scores.unjudged == 2
         assert score(tmp_path, "openai:m", models=served_by(server)).C_star == 80
-    assert len(server.requests) == 5
+    assert len(marked(server)) == 5
 
 
 def test_judges_keep_their_marks_apart_and_leave_the_answers_alone(tmp_path):
@@ -100,11 +105,11 @@ def test_an_unusable_reply_is_retried_then_shown_as_unjudged_then_tried_again(eq
     with FakeServer(lambda request: "5, 1" if "Red." in request.prompt else "1, 5") as server:
         options = ["--judge", "openai:m", "--base-url", server.url, "--set", "models.retries=1"]
         done = eqa("score", tmp_path, *options, "--set", "models.cache=false")
-        assert (done.returncode, len(server.requests)) == (1, 3)
+        assert (done.returncode, len(marked(server))) == (1, 3)
         assert "1 of 2 episodes are unjudged" in done.stdout
         server.reply = marking
         scores = score(tmp_path, "openai:m", models=served_by(server))
-    assert (scores.unjudged, scores.C, len(server.requests)) == (0, 60, 4)
+    assert (scores.unjudged, scores.C, len(marked(server))) == (0, 60, 4)
 
 
 def test_an_interruption_keeps_the_marks_given_so_far(tmp_path, monkeypatch):

@@ -31,6 +31,7 @@ class HmEqa(Benchmark):
             "camera.height": 480,
             "camera.hfov_degrees": 120.0,
             "camera.tilt_degrees": -30.0,
+            "max_move": 3.0,
         }
     )
     metrics = ("accuracy", "normalised_steps")

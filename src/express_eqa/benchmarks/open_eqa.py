@@ -35,9 +35,7 @@ class ActiveEqa(Benchmark):
             "camera.height": 1280,
             "camera.hfov_degrees": 120.0,
             "camera.tilt_degrees": -30.0,
-            # The largest ratio, so that the cap is the budget in a home of any size.
-            "budget_ratio": 1000.0,
-            "max_steps": 50,
+            "steps": 50,
         }
     )
     scale = "openeqa"

@@ -1,13 +1,16 @@
 """Paired differences between runs, on the questions that they share."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
+from express_eqa.base.dotted import flatten
 from express_eqa.base.errors import EqaError
 from express_eqa.base.schema import Record
-from express_eqa.scoring.metrics import METRICS, ScoredEpisode
+from express_eqa.benchmarks.registry import rules_of
+from express_eqa.scoring.metrics import ScoredEpisode
 from express_eqa.scoring.scored_run import ScoredRun
 from express_eqa.scoring.scores import Scores, supporting
+from express_eqa.scoring.seeds import SeedGroup, seed_groups
 from express_eqa.scoring.statistics import clustered_mean
 
 # So many equal differences have one sign by chance less than 5% of the time.
@@ -40,11 +43,13 @@ class Comparison(Record):
     """Of each later run, in order."""
     mismatches: tuple[str, ...]
     """Rules that differ between the runs."""
+    groups: tuple[SeedGroup, ...] = ()
+    """The runs again, with those that differ only in seed taken together."""
 
 
 def compare_runs(runs: Sequence[ScoredRun], force: bool = False) -> Comparison:
     """Each run against the first. Runs under different rules are refused, unless `force` is set."""
-    names = _distinct_names(runs)
+    names = distinct_names(runs)
     mismatches = tuple(
         f"{key} is {ours} in {names[0]} but {theirs} in {name}"
         for name, run in zip(names[1:], runs[1:], strict=True)
@@ -55,10 +60,10 @@ def compare_runs(runs: Sequence[ScoredRun], force: bool = False) -> Comparison:
             f"These runs cannot be compared: {'; '.join(mismatches)}. "
             "--judge and --grounding score them all alike, and --force compares them as they are."
         )
+    scores = tuple(run.scores.model_copy(update={"run": name}) for name, run in zip(names, runs, strict=True))
     return Comparison(
-        runs=tuple(
-            run.scores.model_copy(update={"run": name}) for name, run in zip(names, runs, strict=True)
-        ),
+        runs=scores,
+        groups=seed_groups(runs, scores),
         differences=tuple(
             _pair(name, run, names[0], runs[0]) for name, run in zip(names[1:], runs[1:], strict=True)
         ),
@@ -66,32 +71,41 @@ def compare_runs(runs: Sequence[ScoredRun], force: bool = False) -> Comparison:
     )
 
 
-def _distinct_names(runs: Sequence[ScoredRun]) -> list[str]:
+def distinct_names(runs: Sequence[ScoredRun]) -> list[str]:
+    """Their folders' names, or their paths where two share a name."""
     names = [run.scores.run for run in runs]
     return names if len(set(names)) == len(names) else [str(run.run.path) for run in runs]
 
 
 def _differing_rules(first: ScoredRun, second: ScoredRun) -> Iterator[tuple[str, Any, Any]]:
     ours, theirs = _rules(first), _rules(second)
-    return ((key, ours[key], theirs[key]) for key in ours if ours[key] != theirs[key])
+    for key, value in ours.items():
+        if key in theirs and value != theirs[key]:
+            yield (
+                key,
+                "not set" if value is None else value,
+                "not set" if theirs[key] is None else theirs[key],
+            )
 
 
 def _rules(scored: ScoredRun) -> dict[str, Any]:
-    manifest, scoring = scored.run.manifest, scored.scoring
-    return {
-        "the protocol": manifest.protocol_name,
-        **dict(_flattened("protocol", manifest.protocol.model_dump())),
-        "the judge": scoring.judge if scoring else None,
-        "the grounding": scoring.grounding if scoring else None,
+    """Those that bear on its figures."""
+    manifest, scores = scored.run.manifest, scored.scores
+    rules = {
+        "the protocol": scores.protocol,
+        **flatten(manifest.protocol.model_dump(mode="json"), "protocol."),
     }
-
-
-def _flattened(prefix: str, values: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
-    for key, value in values.items():
-        if isinstance(value, Mapping):
-            yield from _flattened(f"{prefix}.{key}", value)
-        else:
-            yield f"{prefix}.{key}", value
+    rules |= {key: value for key, value in manifest.settings.items() if key.startswith("benchmark.")}
+    if not scores.multiple_choice:
+        rules["the judge"] = scores.judge
+    if any(rules_of(question).grounded for question in scored.run.questions):
+        rules["the grounding"] = scores.grounding
+    for key, measurement in scored.measurements.items():
+        record = measurement.component
+        rules |= flatten(
+            {"version": record.version, "code": record.code, **record.settings}, f"metric.{key}."
+        )
+    return rules
 
 
 def _same_question(episode: ScoredEpisode) -> tuple[object, ...]:
@@ -106,7 +120,9 @@ def _pair(name: str, run: ScoredRun, baseline_name: str, baseline: ScoredRun) ->
         raise EqaError(f"{name} and {baseline_name} have no finished question in common.")
     metrics = {}
     # Each run's right answers are its own, so their share that is not grounded has no pairs.
-    for key in (key for key in METRICS if key != "right_not_grounded"):
+    for key, column in run.scores.columns.items():
+        if key == "right_not_grounded":
+            continue
         before = {
             _same_question(episode): episode.values[key] for episode in supporting(baseline.episodes, key)
         }
@@ -116,7 +132,7 @@ def _pair(name: str, run: ScoredRun, baseline_name: str, baseline: ScoredRun) ->
             if _same_question(episode) in before
         ]
         if samples:
-            limit = METRICS[key].maximum
+            limit = column.maximum - column.minimum
             mean, interval = clustered_mean(samples, (-limit, limit))
             unanimous = mean != 0 and len({cluster for cluster, _ in samples}) >= _CLUSTERS_FOR_SIGN_TEST
             resolved = not interval[0] <= 0 <= interval[1] if interval else unanimous

@@ -1,17 +1,22 @@
-"""A run joined with its stored judgments. Nothing here judges, writes or loads a model."""
+"""A run joined with its stored judgments and measurements. Nothing here judges, writes or loads a model."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import cached_property
 
 from express_eqa.benchmarks.question import Question
+from express_eqa.benchmarks.registry import rules_of, task_of
 from express_eqa.runs.folder import RunFolder
 from express_eqa.runs.records import EpisodeSummary
+from express_eqa.scoring.given import GIVEN
 from express_eqa.scoring.judges.choices import chosen_option
 from express_eqa.scoring.judges.marks import grounding_mark
 from express_eqa.scoring.judgments import Judgment, Scoring, fingerprint, latest_scoring, read_judgments
 from express_eqa.scoring.metrics import METRICS, ScoredEpisode
-from express_eqa.scoring.scores import Scores, summarise, supporting
+from express_eqa.scoring.metrics.stored import Measurement, basis_of, read_measurements
+from express_eqa.scoring.notes import IMPORTED, run_notes
+from express_eqa.scoring.scores import Scores, in_table_order, summarise
 
 
 class ScoredRun:
@@ -34,80 +39,98 @@ class ScoredRun:
             if judgment and judgment.fingerprint == fingerprint(question, summary):
                 self.judgments[question.id] = judgment
             self.episodes.append(self._scored(question, summary))
+        self.measurements: dict[str, Measurement] = {}
+        """Of added metrics, by key."""
+        self.outdated: dict[str, Measurement] = {}
+        """Those that were made of other episodes or marks."""
+        if measured := read_measurements(run):
+            self.outdated, basis = {each.key: each for each in measured}, basis_of(self.episodes)
+            self.take([each for each in measured if each.basis == basis])
+
+    def take(self, measurements: Sequence[Measurement]) -> None:
+        """Add these to the episodes' values, in place of any with the same key."""
+        self.measurements |= {each.key: each for each in measurements}
+        self.outdated = {key: each for key, each in self.outdated.items() if key not in self.measurements}
+        self.episodes = [
+            replace(episode, added=self._added(episode.question.id)) for episode in self.episodes
+        ]
+        vars(self).pop("scores", None)
 
     def is_grounded(self, question: Question) -> bool:
         """Whether grounding counts for this question."""
-        return self.run.manifest.explores and question.benchmark == "express-bench"
+        return self.run.manifest.explores and rules_of(question).grounded
+
+    def _added(self, question_id: str) -> dict[str, float]:
+        return {key: m.values[question_id] for key, m in self.measurements.items() if question_id in m.values}
 
     def _scored(self, question: Question, summary: EpisodeSummary) -> ScoredEpisode:
-        explores = self.run.manifest.explores
+        if self.run.manifest.protocol_name == IMPORTED and summary.evidence_ever_seen is False:
+            # Only its last view was rendered.
+            summary = summary.model_copy(update={"evidence_ever_seen": None})
+        episode = ScoredEpisode(question, summary, self.run.manifest.explores, run=self.run)
         if summary.failed:
-            return ScoredEpisode(question, summary, explores, reason=summary.error or "the episode failed")
-        if question.benchmark == "hm-eqa":
-            choice = chosen_option(summary.response, question.choices)
+            return replace(episode, reason=summary.error or "the episode failed")
+        if rules_of(question).multiple_choice:
+            choice = chosen_option(summary.response, task_of(question).choices)
+            correctness = 5 if choice == question.answer else 1
             reason = f"it chose {choice!r}" if choice else "it chose no single option"
-            return ScoredEpisode(
-                question, summary, explores, 5 if choice == question.answer else 1, None, reason
-            )
+            return replace(episode, correctness=correctness, reason=reason)
         if not question.answer.strip():
-            return ScoredEpisode(question, summary, explores, reason="there is no reference answer")
+            return replace(episode, reason="there is no reference answer")
         judgment = self.judgments.get(question.id)
         if self.scoring is None or judgment is None or judgment.correctness is None:
             reason = judgment.error if judgment and judgment.error else "not judged yet"
-            return ScoredEpisode(question, summary, explores, reason=reason, unjudged=True)
+            return replace(episode, reason=reason, unjudged=True)
         grounding, unjudged = None, False
         if self.is_grounded(question) and self.scoring.grounding == "model":
-            grounding = judgment.grounding if summary.frame_hash else 0.0
-            unjudged = grounding is None
+            grounding = judgment.grounding
+            # Without a frame, or a judge that can be asked, no later scoring could add it.
+            unjudged = grounding is None and summary.frame_hash is not None and self.scoring.judge != GIVEN
         elif self.is_grounded(question) and summary.evidence_seen is not None:
             grounding = grounding_mark(summary.evidence_seen, judgment.correctness)
         reason = judgment.error if unjudged and judgment.error else judgment.reason
-        return ScoredEpisode(question, summary, explores, judgment.correctness, grounding, reason, unjudged)
+        return replace(
+            episode, correctness=judgment.correctness, grounding=grounding, reason=reason, unjudged=unjudged
+        )
 
     @cached_property
     def scores(self) -> Scores:
         manifest = self.run.manifest
+        columns = in_table_order(METRICS | {key: each.column for key, each in self.measurements.items()})
         by_type = defaultdict(list)
         for episode in self.episodes:
             by_type[episode.question.type].append(episode)
+        overall = summarise(self.episodes, columns)
+        metrics = {f"metric.{key}": each.component for key, each in self.measurements.items()}
         return Scores(
-            **dict(summarise(self.episodes)),
+            **dict(overall),
             unfinished=len(self.run.questions) - len(self.episodes),
             run=self.run.path.resolve().name,
             agent=manifest.agent,
             privileged=manifest.privileged,
-            models=manifest.models,
+            models=self._models_called(),
             perception=manifest.perception,
             protocol=manifest.protocol_name,
+            seed=manifest.seed,
+            components=manifest.components | metrics,
+            multiple_choice=all(rules_of(question).multiple_choice for question in self.run.questions),
             judge=self.scoring.judge if self.scoring else None,
             grounding=self.scoring.grounding if self.scoring else None,
             judge_calls=sum(judgment.calls for judgment in self.judgments.values()),
             judge_cost=sum(judgment.cost for judgment in self.judgments.values()),
-            by_type={name: summarise(by_type[name]) for name in sorted(by_type)},
-            notes=tuple(self._notes()),
+            by_type={name: summarise(by_type[name], columns) for name in sorted(by_type)},
+            columns={key: column for key, column in columns.items() if overall.estimate(key)},
+            notes=tuple(run_notes(self, overall)),
         )
 
-    def _notes(self) -> Iterable[str]:
-        total = len(self.episodes)
-        if shard := self.run.manifest.shard:
-            yield f"This is shard {shard.index}/{shard.count} alone. `eqa merge` joins the shards."
-        if unfinished := len(self.run.questions) - total:
-            yield f"{unfinished} of {len(self.run.questions)} questions are not run yet, and are in no mean."
-        if failed := sum(episode.summary.failed for episode in self.episodes):
-            yield f"{failed} of {total} episodes failed, and score zero."
-        if unjudged := [episode for episode in self.episodes if episode.unjudged]:
-            yield (
-                f"{len(unjudged)} of {total} episodes are unjudged, and are left out of the means that need "
-                f"the missing mark. The first is {unjudged[0].question.id}: {unjudged[0].reason}"
-            )
-        lacks = {
-            "C": "evidence boxes",
-            "E_path": "a grounding mark or a path length",
-            "efficiency": "a path length",
-            "d_T": "a route to the goal",
-        }
-        judged = [episode for episode in self.episodes if not episode.unjudged]
-        for key, what in lacks.items():
-            counted = len(supporting(judged, key))
-            if 0 < counted < len(judged):
-                yield f"{METRICS[key].label} leaves out {len(judged) - counted} episodes that lack {what}."
+    def _models_called(self) -> dict[str, str]:
+        manifest, summaries = self.run.manifest, [episode.summary for episode in self.episodes]
+        if not any(summary.usage or summary.seconds for summary in summaries):  # Nobody counted.
+            return manifest.models
+        called: dict[str, dict[str, None]] = defaultdict(dict)
+        for summary in summaries:
+            for role, usage in summary.usage.items():
+                # Runs of 0.2.0 name a role's model in their manifest alone.
+                declared = manifest.models.get(role) or manifest.settings.get(f"models.{role}")
+                called[role] |= dict.fromkeys(usage.models or [str(declared or f"its {role} model")])
+        return {role: ", ".join(models) for role, models in sorted(called.items())}

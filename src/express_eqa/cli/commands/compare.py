@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from express_eqa.cli.commands import score as shared
+from express_eqa.cli.output import deliver
 
 
 def register(app: typer.Typer) -> None:
@@ -16,6 +17,7 @@ def compare(
     runs: Annotated[list[Path], typer.Argument(help="Run folders. The first is the baseline.")],
     judge: shared.JudgeOption = None,
     grounding: shared.GroundingOption = None,
+    metrics: shared.MetricOption = None,
     force: Annotated[bool, typer.Option("--force", help="Go on although protocol or judge differ.")] = False,
     base_url: shared.BaseUrlOption = None,
     config: shared.ConfigOption = None,
@@ -29,6 +31,13 @@ def compare(
 
     settings = shared.judge_settings(config, assignments, base_url)
     comparison = workflow.compare(
-        runs, judge or settings.judge, grounding or settings.grounding, settings.models, force
+        runs,
+        judge or settings.judge,
+        grounding or settings.grounding,
+        settings.models,
+        force,
+        **shared.components_of(settings, metrics),
     )
-    print(comparison.model_dump_json(indent=2) if as_json else format_comparison(comparison, style))
+    deliver(
+        (comparison.model_dump_json(indent=2) if as_json else format_comparison(comparison, style)) + "\n"
+    )

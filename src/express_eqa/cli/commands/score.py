@@ -1,10 +1,11 @@
 """eqa score: judge a run's answers and print its metrics."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from express_eqa.cli.output import deliver
 from express_eqa.scoring.formats import Format
 from express_eqa.scoring.judges.marks import Grounding
 
@@ -14,12 +15,16 @@ if TYPE_CHECKING:
 JudgeOption = Annotated[
     str | None,
     typer.Option(
-        metavar="SPEC", help="local, or the paper's rubric applied by openai:MODEL or hf:REPO_OR_FOLDER."
+        metavar="SPEC", help="local, a rubric applied by openai:MODEL or hf:REPO, module:Class, or given."
     ),
 ]
 GroundingOption = Annotated[
     Grounding | None,
     typer.Option(help="Who checks the last frame: the judge's vision model, or the evidence boxes."),
+]
+MetricOption = Annotated[
+    list[str] | None,
+    typer.Option("--metric", metavar="SPEC", help="A further metric: a name or module:Class. Repeatable."),
 ]
 BaseUrlOption = Annotated[str | None, typer.Option(metavar="URL", help="The server of an openai: judge.")]
 ConfigOption = Annotated[Path | None, typer.Option(help="A YAML settings file, as for `eqa run`.")]
@@ -42,10 +47,20 @@ def judge_settings(config: Path | None, assignments: list[str] | None, base_url:
     return load_settings(config, overrides=parse_assignments(assignments or []) | server)
 
 
+def components_of(settings: "RunSettings", metrics: list[str] | None) -> dict[str, Any]:
+    """The keywords that `score` and `compare` share."""
+    return {
+        "judge_settings": settings.judge_settings,
+        "metrics": [*settings.metrics, *(metrics or ())],
+        "metric_settings": settings.metric_settings,
+    }
+
+
 def score(
     run: Annotated[Path, typer.Argument(help="A folder that `eqa run` or `eqa import` wrote.")],
     judge: JudgeOption = None,
     grounding: GroundingOption = None,
+    metrics: MetricOption = None,
     base_url: BaseUrlOption = None,
     config: ConfigOption = None,
     assignments: SetOption = None,
@@ -58,7 +73,11 @@ def score(
 
     settings = judge_settings(config, assignments, base_url)
     scores = workflow.score(
-        run, judge or settings.judge, grounding or settings.grounding or "model", settings.models
+        run,
+        judge or settings.judge,
+        grounding or settings.grounding or "model",
+        settings.models,
+        **components_of(settings, metrics),
     )
-    print(scores.model_dump_json(indent=2) if as_json else format_scores(scores, style))
+    deliver((scores.model_dump_json(indent=2) if as_json else format_scores(scores, style)) + "\n")
     raise typer.Exit(1 if scores.unjudged else 0)
