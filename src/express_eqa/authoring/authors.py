@@ -15,9 +15,10 @@ from express_eqa.authoring.model_filters import ModelFilters
 from express_eqa.authoring.model_writer import ModelWriter
 from express_eqa.authoring.sightseeing import survey, trajectories_to
 from express_eqa.authoring.trajectories import Pair, Trajectory, as_question
+from express_eqa.base.errors import EqaError
 from express_eqa.base.geometry import Pose, Rgb
 from express_eqa.benchmarks.question import QUESTION_TYPES, Question
-from express_eqa.models.protocols import ModelFailure, Models
+from express_eqa.models.protocols import ModelFailure, Models, ServerFailure
 from express_eqa.scoring.judges.marks import Judge
 from express_eqa.world.annotations import Annotations
 from express_eqa.world.simulator import Simulator
@@ -95,6 +96,17 @@ class ModelAuthor:
     def candidates(
         self, trajectory: Trajectory, numbering: Numbering, passed: Sequence[Question]
     ) -> list[Candidate]:
+        try:
+            return self._candidates(trajectory, numbering, passed)
+        except ServerFailure as failure:
+            # Stored as rejections, an outage would cost its questions for good.
+            raise EqaError(
+                f"The model's server failed, and the same command resumes the build: {failure}"
+            ) from failure
+
+    def _candidates(
+        self, trajectory: Trajectory, numbering: Numbering, passed: Sequence[Question]
+    ) -> list[Candidate]:
         rng = np.random.default_rng([*self._seed, 2, numbering.trajectory])
         view = self._simulator.render(trajectory.goal).rgb
         things = self._things_at(trajectory.goal, view)
@@ -117,6 +129,8 @@ class ModelAuthor:
         """What the writer names there, less what it only expects in such a room."""
         try:
             return [thing for thing in self._sight(goal).things if self._filters.shows(view, thing)]
+        except ServerFailure:
+            raise
         except ModelFailure:
             return []
 

@@ -8,7 +8,7 @@ from express_eqa.authoring.regions import names_region, with_region
 from express_eqa.authoring.sightseeing import shows_elsewhere
 from express_eqa.base.geometry import Pose, Rgb
 from express_eqa.benchmarks.question import Question
-from express_eqa.models.protocols import ChatModel, ModelFailure
+from express_eqa.models.protocols import ChatModel, ModelFailure, ServerFailure
 from express_eqa.scoring.judges.marks import RIGHT, Judge
 from express_eqa.text.terms import names, read_terms
 from express_eqa.text.verdicts import verdicts
@@ -46,6 +46,8 @@ class ModelFilters:
             if rejection := self._not_answerable(question, goal, thing) or self._guessable(question):
                 return Candidate(question=question, rejection=rejection)
             return self._unambiguous(question, goal, thing)
+        except ServerFailure:
+            raise
         except ModelFailure as failure:
             rejection = Rejection(
                 filter="not answerable", reason=f"the model gave no usable reply: {failure}"

@@ -10,9 +10,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from express_eqa.authoring.exact.vocabulary import plural
-from express_eqa.authoring.regions import ROOM_NAMES
 from express_eqa.base.geometry import Rgb
-from express_eqa.models.protocols import ChatModel, ModelFailure
+from express_eqa.models.protocols import ChatModel, ModelFailure, ServerFailure
+from express_eqa.text.rooms import rooms_named
 from express_eqa.text.terms import names, read_terms
 
 _ROOM = "What kind of room is this? Answer briefly."
@@ -72,9 +72,9 @@ class ModelWriter:
         self._model = model
 
     def sight(self, view: Rgb) -> Sighting:
-        said = self._say(_ROOM, view, 8).lower()
+        rooms = rooms_named(self._say(_ROOM, view, 8))
         things = names(read_terms(self._say(_THINGS, view, 32)), "thing")
-        return Sighting(next((room for room in ROOM_NAMES if room in said), None), tuple(things))
+        return Sighting(next(iter(rooms), None), tuple(things))
 
     def write(self, kind: str, thing: str, view: Rgb, rng: np.random.Generator) -> tuple[str, str]:
         """A question of that type about `thing`, and its answer. Either is empty if the model gave none."""
@@ -96,6 +96,8 @@ class ModelWriter:
     def _say(self, prompt: str, view: Rgb, max_tokens: int) -> str:
         try:
             return self._model.generate(prompt, [view], max_tokens=max_tokens).strip()
+        except ServerFailure:
+            raise
         except ModelFailure:
             return ""
 

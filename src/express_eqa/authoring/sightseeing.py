@@ -32,13 +32,15 @@ _WALKS = 3
 def survey(simulator: Simulator, rng: np.random.Generator) -> Iterator[Pose]:
     """Views from all over the scene. Each shows the most detail that those before it did not."""
     navmesh = simulator.navmesh
-    island = home_island(navmesh)
+    island = home_island(simulator)
     count = int(np.clip(navmesh.area(island) * _VIEWS_PER_SQUARE_METRE, _FEWEST_VIEWS, _MOST_VIEWS))
     poses = [
         Pose.facing(navmesh.random_point(rng, island), TURN_ANGLE * rng.integers(12)) for _ in range(count)
     ]
     details = {
-        pose: _detail(simulator, pose) for pose in poses if navmesh.clearance(pose.position) >= _CLEARANCE
+        pose: _detail(simulator, pose)
+        for pose in poses
+        if navmesh.clearance(pose.position) >= _CLEARANCE and simulator.is_indoors(pose.position)
     }
     seen: Counter[_Cell] = Counter()
 
@@ -56,7 +58,7 @@ def trajectories_to(
 ) -> Iterator[Trajectory]:
     """A walk to each view that can be reached from some way off."""
     for view in views:
-        starts = itertools.islice(starts_for(simulator.navmesh, view.position, rng), _WALKS)
+        starts = itertools.islice(starts_for(simulator, view.position, rng), _WALKS)
         if trajectory := next(filter(None, (walk(simulator.navmesh, start, view) for start in starts)), None):
             yield trajectory
 

@@ -14,6 +14,8 @@ from express_eqa.base.geometry import Box, Pose, Vec3
 from express_eqa.benchmarks.question import ActionName, Question, RecordedAction
 from express_eqa.world.follower import follow
 from express_eqa.world.navmesh.mesh import NavMesh
+from express_eqa.world.simulator import Simulator
+from express_eqa.world.starting import indoor_start
 
 _SHORTEST_METRES, _LONGEST_METRES = 3.0, 15.0
 _LONGEST_BY_STAIRS = 25.0
@@ -47,9 +49,12 @@ class Pair:
     evidence: tuple[Box, ...] = ()
 
 
-def home_island(navmesh: NavMesh) -> int:
-    """The largest connected floor. A model's flat roof may be larger, but has nothing above it."""
-    rng = np.random.default_rng(0)
+def home_island(simulator: Simulator) -> int | None:
+    """The connected floor that a set is built on: where `eqa ask` starts, or a Habitat scene's largest."""
+    navmesh, rng = simulator.navmesh, np.random.default_rng(0)
+    if not simulator.files.is_habitat:
+        return navmesh.island(indoor_start(simulator, rng).position)
+    # A flat roof may be larger, but has nothing above it.
     points = [navmesh.random_point(rng) for _ in range(200)]
     islands = Counter(navmesh.island(p) for p in points if navmesh.bounds[1][1] - p[1] > _HEADROOM_METRES)
     return max(
@@ -58,19 +63,20 @@ def home_island(navmesh: NavMesh) -> int:
 
 
 def starts_for(
-    navmesh: NavMesh, goal: Vec3, rng: np.random.Generator, other_floor: float | None = None
+    simulator: Simulator, goal: Vec3, rng: np.random.Generator, other_floor: float | None = None
 ) -> Iterator[Pose]:
     """Random starts on the goal's floor, 3 to 15 m away. Nearer ones come last, for scenes with no others.
 
     Given the height of an `other_floor`, they are on that, and up to 25 m away.
     """
+    navmesh = simulator.navmesh
     island = navmesh.island(goal)
     longest = _LONGEST_METRES if other_floor is None else _LONGEST_BY_STAIRS
     near = []
     for _ in range(_DRAWS):
         point = navmesh.random_point(rng, island)
         route = navmesh.route(point, goal)
-        if not route or navmesh.clearance(point) < _START_CLEARANCE:
+        if not route or navmesh.clearance(point) < _START_CLEARANCE or not simulator.is_indoors(point):
             continue
         off_floor = (
             [corner[1] - goal[1] for corner in route] if other_floor is None else [point[1] - other_floor]

@@ -61,7 +61,7 @@ class Viewpoints:
         rooms = simulator.annotations.rooms if simulator.annotations else ()
         self._outlines = {room.id: shapely.Polygon(room.outline) for room in rooms if len(room.outline) > 2}
         self._floors = {room.id: room.floor_height for room in rooms if room.id in self._outlines}
-        self._island = home_island(simulator.navmesh)
+        self._island = home_island(simulator)
         self._places: dict[float, Floats] = {}
 
     def best(self, target: Target) -> Pose | None:

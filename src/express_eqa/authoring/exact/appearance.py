@@ -9,10 +9,8 @@ from express_eqa.authoring.exact.draft import Draft, Wording, each_with, ids, ro
 from express_eqa.authoring.exact.home import Home, Subject
 from express_eqa.authoring.viewpoints import Target
 from express_eqa.base.geometry import Box
+from express_eqa.text.terms import opposite
 from express_eqa.world.annotations import SceneObject
-
-_OPPOSITES = {"open": "closed", "on": "off", "made": "unmade"}
-_OPPOSITES |= {second: first for first, second in _OPPOSITES.items()}
 
 _ASKING_IF = {
     "open": (
@@ -57,7 +55,7 @@ _AMONG_FURNITURE = ("chair", "stool", "office chair")
 def states(home: Home) -> Iterator[Draft]:
     for subject in home.subjects:
         state = _shared(subject, "state")
-        if state in _OPPOSITES and state and subject.category not in _STATE_UNCLEAR:
+        if state and state in _ASKING_IF and subject.category not in _STATE_UNCLEAR:
             words = subject.words | {"state": state}
             if subject.single and subject.category in (*_WITH_DOOR, "toilet"):
                 words["thing"] += " lid" if subject.category == "toilet" else " door"
@@ -78,10 +76,10 @@ def _state_wordings(category: str, state: str) -> list[Wording]:
             "{is} the {thing}{place} lit?",
             "{is} the {thing}{place} still burning?",
         )
-    which = _ASKING_WHICH.get(state) or _ASKING_WHICH[_OPPOSITES[state]]
+    which = _ASKING_WHICH.get(state) or _ASKING_WHICH[opposite(state)]
     return [
         *each_with("Yes, {it} {is} {state}.", *_ASKING_IF[state]),
-        *each_with("No, {it} {is} {state}.", *_ASKING_IF[_OPPOSITES[state]]),
+        *each_with("No, {it} {is} {state}.", *_ASKING_IF[opposite(state)]),
         *each_with("{it} {is} {state}.", which, "Can you check: " + which, which.replace("?", " right now?")),
     ]
 

@@ -115,7 +115,7 @@ class _Composer:
         self, view: Pose, room: int | None, evidence: tuple[Box, ...], other_floor: float | None
     ) -> Iterator[Pose]:
         """Starts from which none of the evidence shows, mostly in other rooms."""
-        for start in starts_for(self._simulator.navmesh, view.position, self._rng, other_floor):
+        for start in starts_for(self._simulator, view.position, self._rng, other_floor):
             start_room = self._viewpoints.room_at(start.position)
             if self._home.label(start_room) == "staircase":
                 continue
