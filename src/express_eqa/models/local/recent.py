@@ -1,9 +1,12 @@
 """A small memory of recent results."""
 
 from collections import OrderedDict
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from functools import partial
 from typing import Generic, TypeVar
 
+Key = TypeVar("Key", bound=Hashable)
+Item = TypeVar("Item")
 Value = TypeVar("Value")
 
 
@@ -13,6 +16,15 @@ class Recent(Generic[Value]):
     def __init__(self, size: int) -> None:
         self._size = size
         self._values: OrderedDict[Hashable, Value] = OrderedDict()
+
+    def get_all(
+        self, items: Mapping[Key, Item], make: Callable[[list[Item]], Sequence[Value]]
+    ) -> dict[Key, Value]:
+        """The values of `items` by their keys. Those that are missing are made in one call."""
+        found = {key: self._values[key] for key in items if key in self._values}
+        if missing := [key for key in items if key not in found]:
+            found |= zip(missing, make([items[key] for key in missing]), strict=True)
+        return {key: self.get(key, partial(found.__getitem__, key)) for key in items}
 
     def get(self, key: Hashable, make: Callable[[], Value]) -> Value:
         if key not in self._values:

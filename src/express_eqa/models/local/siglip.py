@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Sequence
-from functools import cached_property, partial
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +15,8 @@ from torch.nn import functional
 from express_eqa.base.geometry import Rgb
 from express_eqa.models.cache import image_digest
 from express_eqa.models.hardware import Precision
+from express_eqa.models.lazy import Lazy
+from express_eqa.models.local.batching import Batcher, Batching
 from express_eqa.models.local.checkpoint import Checkpoint
 from express_eqa.models.local.linear import make_linear
 from express_eqa.models.local.recent import Recent
@@ -24,7 +26,8 @@ from express_eqa.models.protocols import Window
 
 _DEFAULT_HEADS = 12
 _POOLED_TOGETHER = 32
-"""Batches are padded to this, because a product's rounding depends on its shape."""
+"""Windows are padded to a multiple of this, because products of only a few rows round differently."""
+_MOST_POOLED = 256
 
 
 def window_patches(windows: Sequence[Window], side: int) -> NDArray[np.bool_]:
@@ -63,7 +66,7 @@ class _PoolingHead:
 
     def pool(self, scores: Tensor, values: Tensor, masks: Tensor) -> Tensor:
         """A vector for each of the `masks` (n, patches)."""
-        padded = functional.pad(masks, (0, 0, 0, _POOLED_TOGETHER - len(masks)), value=True)
+        padded = functional.pad(masks, (0, 0, 0, -len(masks) % _POOLED_TOGETHER), value=True)
         attention = torch.where(padded, scores, -torch.inf).softmax(-1)
         pooled = self._merge((attention @ values).transpose(0, 1).flatten(1))
         return _unit(pooled + self._contract(self._expand(self._norm(pooled))))[: len(masks)]
@@ -83,40 +86,50 @@ class _TextEncoder:
         self._tokenizer.enable_truncation(length)
         self._tokenizer.enable_padding(length=length, pad_id=self._tokenizer.token_to_id(pad), pad_token=pad)
 
-    def __call__(self, text: str) -> Tensor:
-        tokens = self._embeddings[self._tokenizer.encode(text.lower()).ids].to(self._tower.positions)
-        return _unit(self._head(self._tower(tokens)[-1:]))
+    def __call__(self, texts: Sequence[str]) -> list[Tensor]:
+        ids = torch.tensor([self._tokenizer.encode(text.lower()).ids for text in texts])
+        encoded = self._tower(self._embeddings[ids].to(self._tower.positions))
+        return [_unit(self._head(tokens[-1:])) for tokens in encoded]
 
 
 class Siglip:
     def __init__(self, folder: Path, device: str, precision: Precision) -> None:
-        self._folder = folder
         self._weights = Checkpoint(folder, device, precision)
         config = read_json(folder / "config.json").get("vision_config", {})
         heads = config.get("num_attention_heads", _DEFAULT_HEADS)
         preprocessing = read_json(folder / "preprocessor_config.json")
         self._vision = VisionTower(self._weights / "vision_model", config, heads, preprocessing)
         self._head = _PoolingHead(self._weights / "vision_model.head", heads, norm_epsilon(config))
+        self._text = Lazy(lambda: _TextEncoder(folder, self._weights / "text_model"))
         self._images: Recent[tuple[Tensor, Tensor]] = Recent(32)
         self._texts: Recent[Tensor] = Recent(4096)
         self._lock = threading.Lock()
-
-    @cached_property
-    def _text(self) -> _TextEncoder:
-        return _TextEncoder(self._folder, self._weights / "text_model")
+        self._batching = Batching.of(device, precision)
+        self._in_flight = Batcher(self._embed_images, self._batching.size, self._lock)
 
     def embed_texts(self, texts: Sequence[str]) -> NDArray[np.float32]:
         with self._lock, torch.inference_mode():
-            vectors = [self._texts.get(text, partial(self._text, text)) for text in texts]
-            return np.asarray(torch.cat(vectors).cpu().numpy())
+            vectors = self._texts.get_all(
+                {text: text for text in texts}, partial(self._batching.map, self._text())
+            )
+            return np.asarray(torch.cat([vectors[text] for text in texts]).cpu().numpy())
 
     def embed_image(self, image: Rgb, windows: Sequence[Window]) -> NDArray[np.float32]:
+        """Frames that other threads are waiting on are encoded in the same pass."""
         patches = window_patches([(0, 0, 1, 1), *windows], self._vision.side)
-        with self._lock, torch.inference_mode():
-            prepared = self._images.get(image_digest(image), lambda: self._head.prepare(self._vision(image)))
-            batches = torch.from_numpy(patches).to(self._weights.device).split(_POOLED_TOGETHER)
-            vectors = torch.cat([self._head.pool(*prepared, masks) for masks in batches])
-            return np.asarray(vectors.cpu().numpy())
+        return self._in_flight((image_digest(image), image, patches))
+
+    def _embed_images(self, calls: list[tuple[str, Rgb, NDArray[np.bool_]]]) -> list[NDArray[np.float32]]:
+        def prepare(images: list[Rgb]) -> list[tuple[Tensor, Tensor]]:
+            return [self._head.prepare(patches) for patches in self._batching.map(self._vision, images)]
+
+        with torch.inference_mode():
+            prepared = self._images.get_all({digest: image for digest, image, _ in calls}, prepare)
+            return [self._pool(prepared[digest], patches) for digest, _, patches in calls]
+
+    def _pool(self, prepared: tuple[Tensor, Tensor], patches: NDArray[np.bool_]) -> NDArray[np.float32]:
+        batches = torch.from_numpy(patches).to(self._weights.device).split(_MOST_POOLED)
+        return np.asarray(torch.cat([self._head.pool(*prepared, masks) for masks in batches]).cpu().numpy())
 
 
 def _unit(vectors: Tensor) -> Tensor:

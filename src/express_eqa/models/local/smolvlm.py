@@ -136,7 +136,7 @@ class SmolVlm:
     def _see(self, image: Rgb) -> Tensor:
         """A token for each square of patches."""
         side = self._vision.side // self._merged
-        squares = self._vision(image).view(side, self._merged, side, -1).transpose(1, 2)
+        squares = self._vision([image]).view(side, self._merged, side, -1).transpose(1, 2)
         return self._connect(squares.reshape(side * side, -1)).float()
 
 

@@ -1,5 +1,6 @@
 """SigLIP's transformer encoder, which is also SmolVLM's eye."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -31,17 +32,24 @@ class _Layer:
         self._expand = weights.linear("mlp.fc1", gelu=True)
         self._contract = weights.linear("mlp.fc2")
 
-    def __call__(self, tokens: Tensor) -> Tensor:
-        projected = self._project(self._before_attention(tokens))
-        queries, keys, values = projected.view(len(tokens), 3, self._heads, -1).permute(1, 2, 0, 3)
-        tokens = tokens + self._merge(_attend(queries, keys, values, self._halved).transpose(0, 1).flatten(1))
+    def __call__(self, tokens: Tensor, length: int) -> Tensor:
+        """`tokens` (batch * length, d) holds one input after another."""
+        projected = self._project(self._before_attention(tokens)).view(len(tokens), 3, self._heads, -1)
+        parts = projected.unflatten(0, (-1, length)).permute(0, 2, 3, 1, 4)
+        if self._halved:
+            attended = torch.stack([_attend_in_bfloat16(*part) for part in parts])
+        else:
+            # On a CPU the batch's size could change how the threads share the sums.
+            groups = parts.split(1 if parts.is_cpu else len(parts))
+            attended = torch.cat(
+                [functional.scaled_dot_product_attention(*each.unbind(1)) for each in groups]
+            )
+        tokens = tokens + self._merge(attended.transpose(1, 2).reshape(len(tokens), -1))
         return tokens + self._contract(self._expand(self._before_mlp(tokens)))
 
 
-def _attend(queries: Tensor, keys: Tensor, values: Tensor, halved: bool) -> Tensor:
-    """All are (heads, tokens, width). `halved` works in bfloat16, on a CPU."""
-    if not halved:
-        return functional.scaled_dot_product_attention(queries[None], keys[None], values[None])[0]
+def _attend_in_bfloat16(queries: Tensor, keys: Tensor, values: Tensor) -> Tensor:
+    """All are (heads, tokens, width), on a CPU."""
     # torch's fused attention gains nothing from bfloat16 here, and plain products do. Centring the keys
     # leaves the softmax as it is, and keeps the scores small, where bfloat16 is finer.
     queries = (queries * queries.shape[-1] ** -0.5).bfloat16().contiguous()
@@ -54,7 +62,7 @@ def _attend(queries: Tensor, keys: Tensor, values: Tensor, halved: bool) -> Tens
 
 
 class Tower:
-    """Embedded tokens (n, d) in, encoded tokens (n, d) out."""
+    """Embedded tokens (batch, n, d) in, encoded tokens (batch, n, d) out."""
 
     def __init__(self, weights: Checkpoint, config: dict[str, Any], heads: int, last_norm: str) -> None:
         if config.get("hidden_act", "gelu_pytorch_tanh") != "gelu_pytorch_tanh":
@@ -66,14 +74,14 @@ class Tower:
         self._last_norm = weights.layer_norm(last_norm, norm_epsilon(config))
 
     def __call__(self, tokens: Tensor) -> Tensor:
-        tokens = tokens + self.positions
+        rows = (tokens + self.positions).flatten(0, 1)
         for layer in self._layers:
-            tokens = layer(tokens)
-        return self._last_norm(tokens)
+            rows = layer(rows, len(self.positions))
+        return self._last_norm(rows).view(tokens.shape)
 
 
 class VisionTower:
-    """An image in, its patches (side * side, d) out, row by row. The image is stretched to a square."""
+    """Images in, their patches (images, side * side, d) out, row by row. Each is stretched to a square."""
 
     def __init__(
         self, weights: Checkpoint, config: dict[str, Any], heads: int, preprocessing: dict[str, Any]
@@ -87,9 +95,12 @@ class VisionTower:
         self._deviation = torch.tensor(preprocessing["image_std"], device=self._device)
         self.side = round(len(self._tower.positions) ** 0.5)
 
-    def __call__(self, image: Rgb) -> Tensor:
+    def __call__(self, images: Sequence[Rgb]) -> Tensor:
+        return self._tower(torch.stack([self._patches(image) for image in images]))
+
+    def _patches(self, image: Rgb) -> Tensor:
         size = self.side * self._patch
         resized = np.array(Image.fromarray(image).resize((size, size), self._resample))
         pixels = (torch.from_numpy(resized).to(self._device) / 255 - self._mean) / self._deviation
         patches = pixels.view(self.side, self._patch, self.side, self._patch, 3).permute(0, 2, 4, 1, 3)
-        return self._tower(self._embed(patches.reshape(self.side**2, -1)))
+        return self._embed(patches.reshape(self.side**2, -1))
