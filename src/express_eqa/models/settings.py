@@ -111,7 +111,7 @@ class ModelSettings(ServerSettings, LocalSettings):
     """A fixed-resolution SigLIP or SigLIP 2 model."""
     sentence: ModelName = "hf:sentence-transformers/all-MiniLM-L6-v2"
     """A text encoder whose tokens' mean is the sentence's embedding."""
-    entailment: ModelName = "hf:facebook/bart-large-mnli"
+    entailment: ModelName = "hf:MoritzLaurer/DeBERTa-v3-large-mnli-fever-anli-ling-wanli"
     """A natural-language-inference classifier."""
 
     providers: dict[str, dict[str, Any]] = Field(default_factory=dict)

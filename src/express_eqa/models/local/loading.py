@@ -97,9 +97,13 @@ class LocalModel:
             return SentenceEncoder(self.folder, self.device)
 
     def entailment(self) -> Any:
-        from express_eqa.models.local.entailment import Classifier
+        from express_eqa.models.local.deberta import Deberta, is_deberta_v3
 
         with self._loading():
+            if is_deberta_v3(self.folder):
+                return Deberta(self.folder, self.device, self.precision, self.label_order())
+            from express_eqa.models.local.entailment import Classifier
+
             return Classifier(self.folder, self.device, self.precision, self.label_order())
 
     @contextmanager
