@@ -12,34 +12,24 @@ import pytest
 from PIL import Image
 
 from express_eqa.base.errors import EqaError
-from express_eqa.models.hosted import retries
-from express_eqa.models.hub import ModelHub
 from express_eqa.models.protocols import ModelFailure
-from express_eqa.models.settings import ModelSettings
-from tests.support.fake_server import FAULTS, REPLY_FAULTS, FakeServer, Raw, completion, error
+from tests.support.fake_server import (
+    FAULTS,
+    REPLY_FAULTS,
+    FakeServer,
+    Raw,
+    completion,
+    error,
+    hub_for,
+    in_turn,
+)
 
 KEY = "secret-0123456789"
 
 
 @pytest.fixture(autouse=True)
-def waits(monkeypatch):
-    """The pauses between retries, which are noted and not taken."""
-    noted = []
-    monkeypatch.setattr(retries, "time", SimpleNamespace(sleep=noted.append, monotonic=time.monotonic))
+def key(monkeypatch, waits):
     monkeypatch.setenv("OPENAI_API_KEY", KEY)
-    return noted
-
-
-def hub_for(server, **settings):
-    return ModelHub(
-        ModelSettings(**{"chat": "openai:fake", "base_url": server.url, "cache": False} | settings)
-    )
-
-
-def in_turn(*replies):
-    """A server that gives `replies` in order, and then the last one again."""
-    remaining = list(replies)
-    return FakeServer(lambda _: remaining.pop(0) if len(remaining) > 1 else remaining[0])
 
 
 def test_the_request_carries_the_model_key_prompt_and_image():

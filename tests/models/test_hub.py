@@ -1,5 +1,6 @@
 """The cache, the records and the spending cap."""
 
+import contextlib
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -13,16 +14,13 @@ from express_eqa.models.hub import ModelHub
 from express_eqa.models.protocols import ModelFailure
 from express_eqa.models.settings import ModelSettings
 from express_eqa.models.spending import Ledger, SpendingCapReached
-from tests.support.fake_server import FakeServer
+from tests.support.fake_server import FakeServer, error
 
 IMAGE = np.zeros((4, 6, 3), np.uint8)
 DOLLAR_A_CALL = {"input": 5000, "output": 50_000}
 
 
-@pytest.fixture(autouse=True)
-def cache(tmp_path, monkeypatch):
-    monkeypatch.setenv("EQA_CACHE", str(tmp_path / "cache"))
-    return tmp_path / "cache"
+pytestmark = pytest.mark.usefixtures("cache")
 
 
 @pytest.fixture
@@ -147,3 +145,25 @@ def test_processes_lose_nothing_from_a_ledger(tmp_path):
     processes = [subprocess.Popen([sys.executable, "-c", script, tmp_path / "spent.txt"]) for _ in range(3)]
     assert [process.wait() for process in processes] == [0] * 3
     assert Ledger(tmp_path / "spent.txt").add(0) == 75
+
+
+def test_shards_with_calls_in_flight_stay_within_one_call_each_of_the_cap():
+    def spend(model, prompt):
+        with contextlib.suppress(SpendingCapReached):
+            model.generate(prompt)
+
+    with FakeServer(latency=0.05) as server, ThreadPoolExecutor(16) as pool:
+        whole = hub_for(server, price=DOLLAR_A_CALL, spending_cap=9, cache=False).settings
+        shards = [ModelHub(whole.share_of_cap(2)).chat("answer") for _ in range(2)]
+        list(pool.map(spend, shards * 16, map(str, range(32))))
+    assert len(server.requests) == 10
+
+
+def test_a_call_that_fails_gives_back_what_was_booked_for_it(server):
+    ledger = Ledger(spent=3)
+    model = hub_for(server, ledger, price=DOLLAR_A_CALL, spending_cap=9, retries=0).chat("answer")
+    model.generate("a")
+    server.reply = lambda _: error(503, "Busy.")
+    with pytest.raises(ModelFailure):
+        model.generate("b")
+    assert ledger.add(0) == 4

@@ -2,23 +2,31 @@
 
 import shutil
 import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
+from typing import Literal
 
 import numpy as np
 import pytest
+from pydantic import BaseModel, Field
 
 from express_eqa.base.errors import EqaError
 from express_eqa.models.hardware import has_onednn
 from express_eqa.models.hub import ModelHub
+from express_eqa.models.local.batching import Batching
 from express_eqa.models.local.loading import LocalModel
-from express_eqa.models.messages import Message
+from express_eqa.models.messages import ChatRequest, Message
 from express_eqa.models.protocols import ModelFailure
 from express_eqa.models.settings import ModelSettings
 
 torch = pytest.importorskip("torch")
 transformers = pytest.importorskip("transformers")
 
+from express_eqa.models.local.decoding import TokenPicker  # noqa: E402
 from express_eqa.models.local.generic import TransformersDecoder  # noqa: E402
 from express_eqa.models.local.linear import make_linear  # noqa: E402
+from express_eqa.models.local.siglip import Siglip  # noqa: E402
 from express_eqa.models.local.smolvlm import SmolVlm  # noqa: E402
 from tests.support import tiny_models  # noqa: E402
 
@@ -187,8 +195,9 @@ def test_a_text_model_chooses_by_whole_spellings_and_refuses_images(tmp_path):
         model.generate("Which?", IMAGES)
 
 
-def test_a_model_that_also_takes_video_needs_no_torchvision(tmp_path):
-    model = hub_for({"chat": tiny_models.write_qwen(tmp_path)}).chat("perception")
+@pytest.mark.parametrize("write", [tiny_models.write_qwen, tiny_models.write_internvl])
+def test_a_model_that_also_takes_video_needs_no_torchvision(tmp_path, write):
+    model = hub_for({"chat": write(tmp_path)}).chat("perception")
     first, second = (model.choose("Which?", ["12", "13"], [image]) for image in IMAGES[:2])
     assert first != second and sum(first) == pytest.approx(1)
 
@@ -227,3 +236,122 @@ def test_a_missing_extra_gives_the_install_command(folders, monkeypatch):
         EqaError, match=r"(?s)role 'answer'.*pip install 'express-eqa\[local\]'.*answer=openai:"
     ):
         hub_for(folders).check(["answer"])
+
+
+class Sighting(BaseModel):
+    room: Literal["hall", "den"]
+    lit: bool
+    chairs: int = Field(ge=1, le=9)
+
+
+@pytest.fixture(params=["ours", "transformers"])
+def either_chat(request, folders, tmp_path):
+    folder = folders["chat"] if request.param == "ours" else tiny_models.write_text_model(tmp_path)
+    return hub_for({"chat": folder}).chat("planner")
+
+
+def test_even_random_weights_are_held_to_the_schema(either_chat):
+    found = [either_chat.parse("?", Sighting, max_tokens=60, temperature=1, seed=seed) for seed in range(3)]
+    assert len({each.model_dump_json() for each in found}) > 1
+
+
+def test_a_seed_repeats_a_draw_and_a_stop_ends_it(either_chat):
+    def draw(seed, **options):
+        return either_chat.reply("Say.", max_tokens=12, temperature=1, seed=seed, **options)
+
+    assert draw(1) == draw(1) != draw(2)
+    assert draw(1, top_p=1e-9) == either_chat.reply("Say.", max_tokens=12)
+    stop = next(letter for letter in draw(1)[2:] if letter.isascii() and letter not in draw(1)[:2])
+    assert draw(1, stop=stop) == draw(1).partition(stop)[0].strip()
+
+
+def test_draws_follow_the_tempered_and_truncated_distribution():
+    logits = torch.tensor([0.1, 0.6, 0.3]).log() * 2
+    request = ChatRequest((Message("user", "?"),), temperature=2, top_p=0.8)
+    pick = TokenPicker(SimpleNamespace(ends=[]), request)
+    shares = np.bincount([pick(logits) for _ in range(1500)]) / 1500
+    assert shares == pytest.approx([0, 2 / 3, 1 / 3], abs=0.04)
+
+
+@pytest.mark.parametrize(
+    ("ending", "as_plain"),
+    [
+        ("{% if enable_thinking is not false %}<think>{% endif %}", ""),
+        ("<think>", "<think>\n</think>\n\n"),
+    ],
+)
+def test_a_choice_is_read_where_the_answer_begins_not_the_thought(tmp_path, ending, as_plain):
+    def odds(name, ending):
+        folder = tiny_models.write_text_model(tmp_path / name, "{{ messages[0]['content'] }} Reply:" + ending)
+        return hub_for({"chat": folder}).chat("stop").choose("Is it?", "YN")
+
+    assert odds("thinking", ending) == odds("plain", "{{ " + repr(as_plain) + " }}")
+
+
+def test_a_template_with_no_system_role_gets_its_text_from_the_user(tmp_path):
+    refusing = (
+        "{{ raise_exception('No system role') if messages[0].role == 'system' else messages[0].content }}"
+    )
+    model = hub_for({"chat": tiny_models.write_text_model(tmp_path, refusing)}).chat("stop")
+    assert model.choose([Message("system", "Rule."), Message("user", "?")], "YN") == model.choose(
+        "Rule.\n\n?", "YN"
+    )
+
+
+@pytest.mark.parametrize("kind", ["Bert", "MPNet"])
+def test_a_sentence_is_the_mean_of_its_tokens(tmp_path, kind):
+    tiny_models.write_sentence_model(tmp_path, kind)
+    tokens = transformers.AutoTokenizer.from_pretrained(tmp_path)("A sofa", return_tensors="pt")
+    with torch.inference_mode():
+        mean = transformers.AutoModel.from_pretrained(tmp_path)(**tokens).last_hidden_state[0].mean(0)
+    found = hub_for({"sentence": tmp_path}).sentences().embed_texts(["A sofa", "long " * 200])
+    np.testing.assert_allclose(found[0], mean / mean.norm(), atol=1e-5)
+
+
+def test_fixed_texts_alone_outlast_a_process_with_the_cache_off(folders, cache):
+    for _ in range(2):
+        hub = hub_for(folders)
+        with hub.recording() as calls:
+            hub.embedding().embed_texts(["a wall"], fixed=True)
+            hub.embedding().embed_texts(["my keys"])
+    assert [call.cached for call in calls] == [True, False]
+
+
+def test_the_identity_follows_the_weights_not_their_dates(folders, tmp_path):
+    def identity():
+        return hub_for({"chat": tmp_path}).identity(["answer"])
+
+    shutil.copytree(folders["chat"], tmp_path, dirs_exist_ok=True)
+    first, weights = identity(), tmp_path / "model.safetensors"
+    weights.write_bytes(content := weights.read_bytes())
+    assert identity() == first
+    weights.write_bytes(content[:-1] + bytes([content[-1] ^ 1]))
+    assert identity() != first
+
+
+def test_an_untried_torch_runs_on_public_operators_alone(folders, monkeypatch):
+    expected = hub_for(folders).embedding().embed_image(IMAGES[0])
+    monkeypatch.setattr(torch, "__version__", "2.99.0")
+    for private in ("mkldnn", "onednn"):
+        monkeypatch.setattr(torch.ops, private, None, raising=False)
+    monkeypatch.delattr(torch.cpu, "_is_avx512_bf16_supported")
+    hub = hub_for(folders, precision="auto")
+    assert hub.identity(["embedding"])["precision"] == "float32"
+    np.testing.assert_allclose(hub.embedding().embed_image(IMAGES[0]), expected, atol=1e-5)
+
+
+@pytest.mark.parametrize("precision", ["float32", *["int8"] * has_onednn("cpu")])
+def test_frames_in_flight_share_a_pass_and_each_gets_what_it_gets_alone(folders, precision, monkeypatch):
+    if precision == "float32":
+        as_on_a_gpu = Batching.of("cuda", precision)
+        monkeypatch.setattr(Batching, "of", lambda *_: as_on_a_gpu)
+    alone, together = (Siglip(folders["embedding"], "cpu", precision) for _ in range(2))
+    windows, passes, vision = [(0, 0, 0.5, 1)], [], together._vision._tower
+    together._vision._tower = lambda tokens: passes.append(len(tokens)) or vision(tokens)
+    with ThreadPoolExecutor(3) as pool:
+        with together._lock:
+            found = pool.map(together.embed_image, IMAGES, [windows] * 3)
+            while len(together._in_flight._waiting) < 3:
+                time.sleep(0.001)
+        np.testing.assert_array_equal(list(found), [alone.embed_image(image, windows) for image in IMAGES])
+    assert passes == [8 if precision == "float32" else 3]

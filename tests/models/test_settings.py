@@ -1,6 +1,9 @@
+import sys
+
 import pytest
 from pydantic import ValidationError
 
+from express_eqa.base.errors import EqaError
 from express_eqa.models.settings import ModelSettings
 
 
@@ -38,3 +41,19 @@ def test_a_mistake_gets_advice_and_no_secret_is_repeated(settings, advice):
     with pytest.raises(ValidationError, match=advice) as raised:
         ModelSettings(**settings)
     assert "secret" not in str(raised.value)
+
+
+@pytest.mark.parametrize(
+    ("offered", "precision"), [(["bfloat16"] * 2, "bfloat16"), (["int8", "bfloat16"], "float32")]
+)
+def test_precision_follows_the_workers_and_the_driver_needs_no_torch(offered, precision, monkeypatch):
+    monkeypatch.setitem(sys.modules, "torch", None)
+    assert ModelSettings().resolved(["answer"], offered).identity(["answer"])["precision"] == precision
+
+
+def test_a_role_of_ones_own_takes_a_model_and_leaves_the_rest():
+    settings = ModelSettings(timeout=3, stop="openai:a").with_model("planner", "openai:x")
+    assert [settings.endpoint(role).model for role in ("planner", "stop")] == ["openai:x", "openai:a"]
+    assert settings.endpoint("planner").settings.timeout == 3
+    with pytest.raises(EqaError, match="PROVIDER:MODEL"):
+        settings.with_model("judge", "gpt-4o")

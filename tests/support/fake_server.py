@@ -14,6 +14,9 @@ from collections import Counter
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+from express_eqa.models.hub import ModelHub
+from express_eqa.models.settings import ModelSettings
+
 FAULTS = ("429", "500", "hang", "cut", "garbage")
 REPLY_FAULTS = ("empty", "refusal", "truncated")
 _CHOICES = ("A", "B", "C", "D", "Yes", "No", "kitchen", "bedroom", "living room", "hallway")
@@ -24,6 +27,7 @@ _ANSWERS = ("Yes, it is.", "No.", "It is in the kitchen.", "There are two.", "It
 class Request:
     body: dict
     key: str
+    headers: object = None
 
     @property
     def _parts(self):
@@ -50,13 +54,15 @@ class Raw:
     status: int
     body: object
     headers: tuple = ()
+    drip: float = 0.0
+    """Seconds between the body's bytes."""
 
 
 def error(status, message, code=None, headers=()):
     return Raw(status, {"error": {"message": message, "type": code or "error", "code": code}}, headers)
 
 
-def completion(text, finish_reason="stop", tokens=None, refusal=None):
+def completion(text, finish_reason="stop", tokens=None, refusal=None, usage=None, **message):
     """`tokens` holds, for each place in the reply, a dict of probabilities whose first key was sampled."""
     places = [
         [{"token": token, "logprob": math.log(probability)} for token, probability in place.items()]
@@ -64,11 +70,11 @@ def completion(text, finish_reason="stop", tokens=None, refusal=None):
     ]
     choice = {
         "index": 0,
-        "message": {"role": "assistant", "content": text, "refusal": refusal},
+        "message": {"role": "assistant", "content": text, "refusal": refusal, **message},
         "finish_reason": finish_reason,
         "logprobs": {"content": [{**top[0], "top_logprobs": top} for top in places]} if places else None,
     }
-    usage = {"prompt_tokens": 100, "completion_tokens": 10, "total_tokens": 110}
+    usage = usage or {"prompt_tokens": 100, "completion_tokens": 10, "total_tokens": 110}
     return Raw(200, {"id": "fake", "object": "chat.completion", "choices": [choice], "usage": usage})
 
 
@@ -79,6 +85,17 @@ def default_reply(request):
         return {token: rng.uniform(0.2, 1) for token in _CHOICES}
     rooms = re.search(r"\bkitchen\b.*\blaundry room\b", request.prompt, re.DOTALL)
     return "kitchen, bedroom, living room" if rooms else rng.choice(_ANSWERS)
+
+
+def in_turn(*replies):
+    """A server that gives `replies` in order, and then the last one again."""
+    remaining = list(replies)
+    return FakeServer(lambda _: remaining.pop(0) if len(remaining) > 1 else remaining[0])
+
+
+def hub_for(server, ledger=None, **settings):
+    usual = {"chat": "openai:fake", "base_url": server.url, "cache": False}
+    return ModelHub(ModelSettings(**usual | settings), ledger)
 
 
 class FakeServer:
@@ -94,6 +111,7 @@ class FakeServer:
         self.reply, self.latency, self.fault_rate, self.faults = reply, latency, fault_rate, faults
         self.seed, self.hang, self.key = seed, hang, key
         self.requests = []
+        self.listed = []
         self.faults_sent = Counter()
         self.most_in_flight = 0
         self._in_flight = 0
@@ -164,9 +182,13 @@ class _Http(ThreadingHTTPServer):
 
 
 class _Handler(BaseHTTPRequestHandler):
+    def do_GET(self):
+        with contextlib.suppress(OSError):
+            self._send(Raw(200, {"object": "list", "data": self.server.fake.listed}), missing=0)
+
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        request = Request(body, self.headers.get("Authorization", "").removeprefix("Bearer "))
+        request = Request(body, self.headers.get("Authorization", "").removeprefix("Bearer "), self.headers)
         known = self.path == "/v1/chat/completions"
         raw = self.server.fake.respond(request) if known else error(404, "No such route.")
         with contextlib.suppress(OSError):
@@ -180,7 +202,10 @@ class _Handler(BaseHTTPRequestHandler):
         for name, value in raw.headers:
             self.send_header(name, value)
         self.end_headers()
-        self.wfile.write(content)
+        for piece in [content[at : at + 1] for at in range(len(content))] if raw.drip else [content]:
+            self.wfile.write(piece)
+            if raw.drip and self.server.fake._closing.wait(raw.drip):
+                return
 
     def log_message(self, *_):
         pass

@@ -106,10 +106,34 @@ def write_qwen(folder):
     return folder
 
 
-def write_text_model(folder):
-    return _save(
-        transformers.LlamaForCausalLM, _llama(), folder, template="{{ messages[0]['content'] }}\nReply:"
+def write_internvl(folder):
+    vision = _SIZES | {"image_size": [_SIDE, _SIDE], "patch_size": [8, 8]}
+    config = transformers.InternVLConfig(
+        text_config=_llama().to_dict(), vision_config=vision, image_token_id=6
     )
+    template = TEMPLATE.replace("<image>", "<|image_pad|>")
+    _save(transformers.InternVLForConditionalGeneration, config, folder, template=template)
+    size = {"height": _SIDE, "width": _SIDE}
+    _write_preprocessing(folder, "GotOcr2", size=size)
+    names = ("start_image_token", "end_image_token", "context_image_token", "video_token")
+    for file, fields in {
+        "preprocessor_config.json": {"processor_class": "InternVLProcessor"},
+        "processor_config.json": {"processor_class": "InternVLProcessor", "image_seq_length": 16},
+        "video_preprocessor_config.json": {"video_processor_type": "InternVLVideoProcessor"},
+        "tokenizer_config.json": {"extra_special_tokens": dict(zip(names, _SPECIAL[4:], strict=True))},
+    }.items():
+        path = folder / file
+        path.write_text(json.dumps((json.loads(path.read_text()) if path.exists() else {}) | fields))
+    return folder
+
+
+def write_text_model(folder, template="{{ messages[0]['content'] }}\nReply:"):
+    return _save(transformers.LlamaForCausalLM, _llama(), folder, template=template)
+
+
+def write_sentence_model(folder, kind="Bert"):
+    config = getattr(transformers, f"{kind}Config")(**_SIZES, vocab_size=_VOCABULARY)
+    return _save(getattr(transformers, f"{kind}Model"), config, folder, ended=True)
 
 
 def write_classifier(folder):

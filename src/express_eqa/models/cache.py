@@ -94,6 +94,16 @@ class CallCache:
                 found.append(Entry(path, _on_disk(status.st_size), status.st_mtime))
         return found
 
+    def clear(self, only_frames: bool = False) -> list[Entry]:
+        """Gives what was removed."""
+        entries = [entry for entry in self.entries() if entry.size > _LARGE or not only_frames]
+        for entry in entries:
+            try:
+                entry.path.unlink(missing_ok=True)
+            except OSError as error:
+                raise EqaError(f"Cannot remove {entry.path}: {error.strerror or error}.") from error
+        return entries
+
     def _write(self, path: Path, content: bytes) -> bool:
         try:
             write_atomically(path, content)

@@ -13,6 +13,7 @@ from express_eqa.models.cache import GIGABYTE, CallCache, calls_folder
 from express_eqa.models.cached import CachedChat, CachedEmbedding, CachedEntailment
 from express_eqa.models.calls import ModelCall
 from express_eqa.models.instance import ModelInstance
+from express_eqa.models.lazy import MAKING
 from express_eqa.models.protocols import (
     OTHER_ROLES,
     ChatModel,
@@ -87,6 +88,10 @@ class ModelHub:
                 identity |= self.settings.identity([role])
                 identity |= {f"{role}.{key}": value for key, value in self._model(role).identity().items()}
         return identity
+
+    def seconds_loading(self) -> float:
+        """The wall time that this process has spent downloading and loading models, up to this moment."""
+        return MAKING.seconds()
 
     @contextmanager
     def recording(self) -> Iterator[list[ModelCall]]:

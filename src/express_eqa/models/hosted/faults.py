@@ -4,9 +4,11 @@ Known wordings only save a few calls and sharpen a message. A refusal in any oth
 cause by trial, in `chat.py`.
 """
 
+import json
 import re
 import time
 from collections.abc import Mapping
+from contextlib import suppress
 from email.utils import parsedate_to_datetime
 
 from express_eqa.base.errors import EqaError
@@ -45,6 +47,8 @@ class Refused(Exception):
 def fault_of(label: str, status: int, body: str, headers: Mapping[str, str]) -> Exception:
     # OpenAI's own messages show both ends of a key.
     detail = re.sub(r"\bsk-[\w*-]+", "[key]", body)
+    with suppress(ValueError):
+        detail = json.dumps(json.loads(detail), ensure_ascii=False)
     cause = f"HTTP {status}: {' '.join(detail.split())[:400]}"
     if status == 402 or _NO_QUOTA.search(body):
         return EqaError(f"The account for {label} has no quota left. {cause}")

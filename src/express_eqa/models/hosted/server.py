@@ -32,6 +32,7 @@ class Server:
         self._model = model
         self._settings = settings
         self._secrets: list[str] = []
+        self._options: dict[str, Any] = {}
         self._client = Lazy(self._connect)
 
     def check(self) -> None:
@@ -39,7 +40,9 @@ class Server:
         self._client()
 
     def complete(self, request: Mapping[str, Any]) -> Completion:
-        call = self._client().post("/chat/completions", body={"model": self._model, **request}, cast_to=str)
+        call = self._client().post(
+            "/chat/completions", body={"model": self._model, **request}, cast_to=str, options=self._options
+        )
         body = self._send(call, self._settings.timeout)
         try:
             completion = Completion.model_validate_json(body)
@@ -55,7 +58,7 @@ class Server:
     def description(self) -> dict[str, Any]:
         """What the server says of the model's weights, which costs nothing. Many say nothing."""
         try:
-            call = self._client().get("/models", cast_to=str)
+            call = self._client().get("/models", cast_to=str, options=self._options)
             models = json.loads(self._send(call, min(self._settings.timeout, _SECONDS_TO_LIST)))["data"]
             # A server of one model may answer to any name.
             [about] = [each for each in models if each["id"] == self._model or len(models) == 1]
@@ -73,15 +76,13 @@ class Server:
         key = self._secret(self._key_variable)
         if not key and (settings.key_variable or urlsplit(settings.url).hostname == "api.openai.com"):
             raise EqaError(f"{self.label} needs a key: set the environment variable {self._key_variable}.")
-        headers: dict[str, Any] = {
+        self._options["headers"] = {
             "Authorization" if name.lower() == "authorization" else name: (
                 openai.Omit() if value is None else self._header(name, value)
             )
             for name, value in settings.headers.items()
         }
-        return openai.AsyncOpenAI(
-            api_key=key or "none", base_url=settings.url, default_headers=headers, timeout=None, max_retries=0
-        )
+        return openai.AsyncOpenAI(api_key=key or "none", base_url=settings.url, timeout=None, max_retries=0)
 
     @property
     def _key_variable(self) -> str:

@@ -124,8 +124,18 @@ def _matcher(decoder: Decoder, size: int, schema: dict[str, Any]) -> Any:
         "key_separator": ": ",
         "lenient": True,
     }
-    grammar = LLMatcher.grammar_from_json_schema(json.dumps(schema), defaults=options)
+    grammar = LLMatcher.grammar_from_json_schema(json.dumps(_closed(schema)), defaults=options)
     return LLMatcher(_vocabulary(decoder, size), grammar, log_level=0)
+
+
+def _closed(schema: Any) -> Any:
+    """JSON Schema lets an object have further keys by default, and a model would make some up."""
+    if not isinstance(schema, dict):
+        return schema
+    closed = (
+        {"additionalProperties": False} if schema.get("type") == "object" and "properties" in schema else {}
+    )
+    return closed | {key: _closed(value) for key, value in schema.items()}
 
 
 @lru_cache(maxsize=2)
