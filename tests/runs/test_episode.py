@@ -6,17 +6,19 @@ import numpy as np
 import pytest
 
 from benchmarks.scripted_agent import Wanderer
-from express_eqa.base.contract import Answer, MapLayers, Marker, Move, Trace
+from express_eqa.base.contract import Action, Answer, MapLayers, Marker, Move, Trace
 from express_eqa.base.errors import EqaError
 from express_eqa.base.geometry import Camera, Pose
 from express_eqa.benchmarks.question import RecordedAction
 from express_eqa.env.rules import EpisodeRules
+from express_eqa.models.calls import ModelCall
 from express_eqa.models.hub import ModelHub
 from express_eqa.models.protocols import ModelFailure
 from express_eqa.runs.episode import RecordedEpisode
 from express_eqa.runs.folder import RunFolder
 from express_eqa.runs.identity import new_manifest
 from express_eqa.runs.loop import run_episode
+from express_eqa.runs.packing import read_rgb
 from express_eqa.runs.settings import RunSettings
 from express_eqa.world.locate import locate_scene
 from express_eqa.world.simulator import Simulator
@@ -250,3 +252,39 @@ def test_a_privileged_agents_recorded_frames_end_at_the_goal(flat):
     turned = Pose.facing(START.position, 0.0)
     drive(flat, Privileged, fridge_question(actions=(RecordedAction(action="turn_right", pose=turned),)))
     np.testing.assert_equal(got.privileges.recorded_frames(8), [view(START), view(turned)])
+
+
+@pytest.mark.parametrize("keep_frames", [True, False])
+def test_pictures_of_traces_and_calls_are_stored_once_each(flat, tmp_path, keep_frames):
+    episode = RecordedEpisode(flat, fridge_question(), PROTOCOL, keep_frames=keep_frames)
+    first, crop = episode.observe().rgb, np.full((8, 12, 3), 200, np.uint8)
+    trace = Trace(pictures={"../a crop": crop}, numbers={"best": np.float32(0.5)})
+    call = ModelCall(role="answer", model="m", images=2, pictures=(first, crop))
+    episode.move(Move(START.position, 0.0, trace), [call])
+    run = stored(tmp_path, episode.finish(Answer("Yes.", trace), [call, call]))
+    early, last = run.steps("0").steps
+    assert early.numbers == last.numbers == {"best": 0.5}
+    assert (bool(early.pictures), bool(early.calls[0].picture_files)) == (keep_frames, keep_frames)
+    shown, cropped = last.calls[1].picture_files
+    assert (shown == "000.jpg", last.pictures) == (keep_frames, {"../a crop": cropped})
+    assert np.abs(read_rgb(run.picture_path("0", shown)).astype(int) - first).mean() < 3
+    assert np.array_equal(read_rgb(run.picture_path("0", cropped)), crop)
+    assert len(list(run.episode_path("0").glob("picture-*"))) == 2 - keep_frames
+    assert run.floor(last.floor)[0].is_file()
+
+
+def test_a_map_of_distances_keeps_its_detail_beside_endless_ones(flat, tmp_path):
+    distances = np.linspace(100_000, 100_010, 64).reshape(8, 8)
+    distances[0, 0] = np.inf
+    trace = Trace(maps=MapLayers((0, 0), 1, {"distance": distances}))
+    run = stored(tmp_path, RecordedEpisode(flat, fridge_question(), PROTOCOL).finish(Answer("", trace)))
+    kept = run.maps("0", 0, run.steps("0").steps[0].maps).layers["distance"]
+    np.testing.assert_allclose(kept, np.where(np.isinf(distances), np.nan, distances), atol=0.1, rtol=0)
+
+
+def test_evidence_without_a_goal_view_is_kept_under_its_own_rule(flat):
+    episode = RecordedEpisode(flat, fridge_question(start=FRIDGE_VIEW, goal=None), PROTOCOL)
+    episode.move(Action("turn_left"))
+    episode.move(Move(FRIDGE_VIEW.position, math.pi))
+    summary = episode.finish(Answer("Yes.")).summary
+    assert (summary.evidence_rule, summary.evidence_seen, summary.evidence_steps) == ("any-step", True, (0,))

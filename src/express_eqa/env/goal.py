@@ -2,18 +2,17 @@
 
 import math
 from functools import cached_property
-from typing import Literal, Protocol
+from typing import Protocol
 
 import numpy as np
 
 from express_eqa.base.contract import Privileges
 from express_eqa.base.geometry import Camera, Frame, Pose, Rgb, Vec3
 from express_eqa.benchmarks.question import Question
+from express_eqa.env.rules import EvidenceRule
 from express_eqa.world.follower import follow
 from express_eqa.world.navmesh.mesh import NavMesh
 from express_eqa.world.visibility import box_pixels, boxes_seen, usual_pixels
-
-EvidenceRule = Literal["last-frame", "any-step"]
 
 
 class World(Protocol):

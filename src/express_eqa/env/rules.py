@@ -13,6 +13,8 @@ from express_eqa.base.geometry import Camera, Vec3
 from express_eqa.base.schema import Settings
 from express_eqa.env.sensors import SENSORS
 
+EvidenceRule = Literal["last-frame", "any-step"]
+Refusal = Literal["unreachable", "unseen"]
 STANDARD_PROTOCOL = "express-eqa-1"
 DISCRETE_PROTOCOL = "express-eqa-discrete-1"
 # Fine-EQA's longest move is 3 m, which is twelve steps forward.

@@ -124,10 +124,14 @@ class RecordedEpisode:
             "maps": maps,
             "numbers": dict(trace.numbers),
             "pictures": {title: self._store(rgb) for title, rgb in trace.pictures.items() if keep},
-            "calls": tuple(calls),
+            "calls": tuple(self._filed(call, keep) for call in calls),
             "harness_seconds": begun.harness_seconds + time.perf_counter() - began,
         }
         self._steps.append(begun.model_copy(update=traced))
+
+    def _filed(self, call: ModelCall, keep: bool) -> ModelCall:
+        names = tuple(self._store(rgb) for rgb in call.pictures if keep)
+        return call.model_copy(update={"pictures": (), "picture_files": names})
 
     def _store(self, rgb: Rgb) -> str:
         """The name of the picture's file, which is a step's own frame where they are the same."""

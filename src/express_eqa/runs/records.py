@@ -7,8 +7,7 @@ from pydantic import Field
 from express_eqa.base.contract import ActionName, Marker
 from express_eqa.base.geometry import Pose, Vec3
 from express_eqa.base.schema import Record
-from express_eqa.env.goal import EvidenceRule
-from express_eqa.env.motion import Refusal
+from express_eqa.env.rules import EvidenceRule, Refusal
 from express_eqa.models.calls import ModelCall, Usage
 
 Ending = Literal["answered", "out_of_steps", "failed"]
