@@ -3,11 +3,14 @@ import shutil
 import signal
 import subprocess
 import sys
+import threading
 from contextlib import contextmanager
 
 import pytest
+import uvicorn
 
 from express_eqa.runs.folder import RunFolder
+from express_eqa.web.server import listen
 from express_eqa.world.locate import locate_scene
 from express_eqa.world.simulator import Simulator
 from tests.support.replays import write_walks
@@ -48,15 +51,57 @@ def browser():
 def page(browser):
     """A tab that fails its test on a console error, a request to the outside or markup that took effect."""
     with browser.new_context(viewport={"width": 1366, "height": 768}) as context:
+        problems, own = [], re.compile(r"file:|data:|blob:|http://127\.0\.0\.1:")
+        context.on("console", lambda message: message.type == "error" and problems.append(message.text))
+        context.on("weberror", lambda failure: problems.append(str(failure.error)))
+        context.on("request", lambda request: own.match(request.url) or problems.append(request.url))
         tab = context.new_page()
-        tab.problems = []
-        own = re.compile(r"file:|data:|blob:|http://127\.0\.0\.1:")
-        tab.on("console", lambda message: message.type == "error" and tab.problems.append(message.text))
-        tab.on("pageerror", lambda error: tab.problems.append(str(error)))
-        tab.on("request", lambda request: own.match(request.url) or tab.problems.append(request.url))
         yield tab
         assert tab.locator("marquee").count() == 0
-        assert tab.problems == []
+        # The browser logs each refusal.
+        assert [problem for problem in problems if "400 (Bad Request)" not in problem] == []
+
+
+@pytest.fixture
+def fits():
+    """Whether each of these is wholly on a phone's screen, on a page that does not scroll sideways."""
+
+    def check(page, *selectors):
+        page.set_viewport_size({"width": 390, "height": 844})
+        assert page.evaluate("document.documentElement.scrollWidth") <= 390
+        for selector in selectors:
+            shown = page.locator(selector).evaluate_all(
+                """all => all.filter(each => each.checkVisibility()).map(each => {
+                    each.scrollIntoView({block: "center", inline: "nearest"});
+                    const {left, right, top, bottom} = each.getBoundingClientRect();
+                    const middle = (top + bottom) / 2;
+                    const ends = [left + 3, right - 3].map(x => document.elementFromPoint(x, middle));
+                    const slid = [...document.querySelectorAll(".scroll, nav")].some(box => box.scrollLeft);
+                    return !slid && ends.every(hit => hit && (each.contains(hit) || hit.contains(each)));
+                })"""
+            )
+            assert shown and all(shown), selector
+
+    return check
+
+
+@pytest.fixture
+def hosted():
+    """Serve an app from this process, and give its address. A second one is a restart."""
+    apps = []
+
+    async def latest(scope, receive, send):
+        await apps[-1](scope, receive, send)
+
+    with listen(0) as listener:
+        address = f"http://127.0.0.1:{listener.getsockname()[1]}/"
+        config = uvicorn.Config(latest, log_config=None, ws="none", lifespan="off", interface="asgi3")
+        server = uvicorn.Server(config)
+        thread = threading.Thread(target=server.run, args=([listener],))
+        thread.start()
+        yield lambda app: apps.append(app) or address
+        server.should_exit = True
+        thread.join()
 
 
 @pytest.fixture

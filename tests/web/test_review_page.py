@@ -1,10 +1,15 @@
+import pytest
+from fastapi.testclient import TestClient
 from playwright.sync_api import expect
 
+from express_eqa.authoring.media import Media
+from express_eqa.authoring.origin import Origin
 from express_eqa.authoring.review import Review
 from express_eqa.benchmarks.reading import read_questions
 from express_eqa.benchmarks.writing import write_questions
+from express_eqa.web.review_app import review_app
 from tests.support.replays import MARKUP
-from tests.support.run_agents import fridge_question
+from tests.support.run_agents import START, fridge_question
 
 
 def write_set(folder, **third):
@@ -78,8 +83,113 @@ def test_mistakes_and_a_missing_scene_are_explained_on_the_page(page, serving, s
         page.keyboard.press("Enter")
         expect(page.locator("dialog[open] .failure")).to_contain_text("answer")
         expect(page.locator("#edit-dialog [name=question]")).to_have_value("Is the bin empty?")
-    # The browser logs each refusal.
-    page.problems[:] = [problem for problem in page.problems if "400 (Bad Request)" not in problem]
+
+
+def write_short_walks(path, *changes):
+    """Their videos have one frame."""
+    kinds = [("existence", "Yes."), ("existence", "No, there is none."), ("counting", "No more than two.")]
+    questions = [
+        fridge_question(n, question=f"Question {n}?", type=kind, answer=answer, goal=START)
+        for n, (kind, answer) in enumerate(kinds)
+    ]
+    for number, fields in changes:
+        questions[number] = questions[number].model_copy(update=fields)
+    write_questions(path, questions)
+
+
+@pytest.fixture
+def dataset(tmp_path):
+    write_short_walks(tmp_path / "questions.json")
+    return tmp_path / "questions.json"
+
+
+@pytest.fixture
+def app(dataset, scenes):
+    """Each call is a new start of the server."""
+    media = Media(Origin(scenes=scenes, episodes=dataset.parent))
+    return lambda: review_app(Review(dataset), media)
+
+
+def opened(tab, address):
+    tab.goto(address)
+    expect(tab.locator("#item")).to_be_visible()
+    return tab
+
+
+def edit(tab, field, text):
+    tab.keyboard.press("e")
+    tab.fill(f"#edit-dialog [name={field}]", text)
+    tab.keyboard.press("Enter")
+
+
+def test_two_tabs_keep_both_edits_and_each_undoes_only_its_own(page, hosted, app, dataset):
+    address = hosted(app())
+    left, right = opened(page, address), opened(page.context.new_page(), address)
+    edit(left, "question", "Left?")
+    expect(left.locator("#question")).to_have_text("Left?")
+    edit(right, "answer", "Right.")
+    expect(right.locator("dialog[open] .failure")).to_contain_text("changed in another tab")
+    expect(right.locator("#edit-dialog [name=question]")).to_have_value("Left?")
+    right.keyboard.press("Enter")
+    expect(right.locator("#answer")).to_have_text("Right.")
+    both = Review(dataset).item("0").question
+    assert (both.question, both.answer) == ("Left?", "Right.")
+
+    left.keyboard.press("u")
+    expect(left.locator("#message")).to_contain_text("nothing was taken back")
+    right.reload()
+    expect(right.locator("#answer")).to_have_text("Right.")
+    right.keyboard.press("u")
+    expect(right.locator("#answer")).to_have_text("Yes.")
+    right.keyboard.press("u")
+    expect(right.locator("#message")).to_contain_text("nothing to undo")
+    assert Review(dataset).item("0").question.question == "Left?"
+    right.close()
+
+    opened(later := page.context.new_page(), hosted(app()))
+    later.keyboard.press("u")
+    expect(later.locator("#question")).to_have_text("Question 0?")
+
+
+def test_a_tab_left_open_while_the_set_changes_is_refused_and_refreshed(page, hosted, app, dataset):
+    opened(page, hosted(app())).keyboard.press("a")
+    expect(page.locator("#question")).to_have_text("Question 1?")
+    write_short_walks(dataset, (0, {"question": "Mended?"}), (1, {"question": "Another?"}))
+    page.keyboard.press("a")
+    expect(page.locator("#message")).to_contain_text("nothing was done")
+    expect(page.locator("#question")).to_have_text("Another?")
+    page.keyboard.press("k")
+    expect(page.locator("#notes")).to_contain_text("needs a new decision. Before, it was accepted.")
+    assert {item.status for item in Review(dataset).items()} == {"pending"}
+
+
+def test_a_double_click_decides_once_and_the_balance_follows(page, hosted, app, dataset, fits):
+    def balance(*rows):
+        expect(page.locator("#balance tbody tr")).to_have_text([row.replace(" ", "") for row in rows])
+
+    opened(page, hosted(app()))
+    balance("counting 0 1", "existence 0 2", "yes 0 1", "no 0 1")
+    page.dblclick("#accept", delay=40)
+    expect(page.locator("#question")).to_have_text("Question 1?")
+    page.keyboard.press("r")
+    balance("counting 0 1", "existence 1 1", "yes 1 1", "no 0 0")
+    assert [item.status for item in Review(dataset).items()] == ["accepted", "rejected", "pending"]
+    fits(page, "#progress", "#theme", ".actions button", "#balance td")
+
+
+def test_the_requests_of_0_2_0_still_work(app):
+    client = TestClient(app(), base_url="http://127.0.0.1")
+
+    def post(route, **fields):
+        return client.post(f"/api/{route}", json=fields).json()
+
+    assert post("edit", id="0", answer="Two.", type="counting")["original"]["answer"] == "Yes."
+    assert post("region", id="0", region="kitchen")["question"] == "Question 0 in the kitchen?"
+    assert post("accept", id="0")["status"] == "accepted"
+    assert post("reject", id="1", reason="dull")["reason"] == "dull"
+    assert post("undo")["id"] == "1"
+    assert post("export")["count"] == 1
+    assert [item["status"] for item in client.get("/api/items").json()] == ["accepted", "pending", "pending"]
 
 
 def test_a_set_without_its_scenes_is_refused(eqa, tmp_path):

@@ -1,5 +1,7 @@
 import json
 import re
+import shutil
+from pathlib import Path
 
 import av
 import numpy as np
@@ -8,6 +10,8 @@ from PIL import Image
 
 from express_eqa.authoring.build_folder import BuildFolder
 from express_eqa.authoring.media import Media
+from express_eqa.authoring.origin import Origin, origin_of
+from express_eqa.authoring.review import Review
 from express_eqa.base.errors import EqaError
 from express_eqa.benchmarks.reading import read_questions
 from express_eqa.models.settings import ModelSettings
@@ -15,6 +19,7 @@ from express_eqa.workflows import build as workflow
 from express_eqa.workflows.build import BuildSettings, build
 from express_eqa.workflows.dataset_check import check_dataset
 from express_eqa.world.locate import locate_scene
+from express_eqa.world.settings import SceneSettings
 from express_eqa.world.simulator import Simulator
 from tests.support.fake_server import FakeServer
 from tests.support.gltf import Gltf, png
@@ -60,7 +65,7 @@ def test_every_step_has_its_frame_in_a_picture_and_in_the_video(scenes, built):
 
 def test_a_record_without_actions_gets_a_video_and_a_route(scenes, built, tmp_path):
     question = read_questions(built)[0]
-    media, bare = Media(scenes, tmp_path), question.model_copy(update={"actions": ()})
+    media, bare = Media(Origin(scenes=scenes, episodes=tmp_path)), question.model_copy(update={"actions": ()})
     (tmp_path / "walk.mp4").write_bytes(media.video(bare))
     with av.open(tmp_path / "walk.mp4") as video:
         assert video.streams.video[0].frames > question.geodesic_distance / 0.25
@@ -87,11 +92,50 @@ def test_an_interrupted_build_resumes_to_the_same_set(scenes, built, tmp_path, m
 def test_nothing_of_another_set_is_overwritten(scenes, built, tmp_path):
     with pytest.raises(EqaError, match="seed = 0, not 1"):
         build(scenes, built, SETTINGS.model_copy(update={"seed": 1}))
-    with pytest.raises(EqaError, match="belongs to another set"):
-        build(scenes, built.with_name("second.json"), SETTINGS)
+    with pytest.raises(EqaError, match="'doors': 'shut'"):
+        build(scenes, built, SETTINGS.model_copy(update={"scene": SceneSettings(doors="shut")}))
+    with pytest.raises(EqaError, match="00001-Flat, which is not under"):
+        build(scenes / "hm3d", built, SETTINGS)
     (tmp_path / "mine.json").write_text("[]")
     with pytest.raises(EqaError, match="belongs to another set"):
         build(scenes, tmp_path / "mine.json", SETTINGS)
+
+
+def test_a_reviewed_set_of_0_2_0_grows_and_keeps_its_ids_edits_and_decisions(tmp_path):
+    old = shutil.copytree(Path(__file__).parents[1] / "authoring" / "set_of_0_2_0", tmp_path / "set")
+    dataset, scenes = old / "questions.json", tmp_path / "scenes"
+    first, second, _ = json.loads(dataset.read_text())
+    kept = [first | {"checked_by": "me"}, second, first | {"episode_id": 7, "question": "Is it mine?"}]
+    dataset.write_text(json.dumps(kept, indent=1), "utf-8-sig")
+    write_flat(scenes)
+    edited = dataset.read_bytes()
+    build(scenes, old, BuildSettings(trajectories=3, record=False))
+    assert dataset.read_bytes() == edited
+    # The new scene sorts first.
+    write_flat(scenes, "hm3d/val/00000-Early")
+    assert build(scenes, old, BuildSettings(trajectories=4, record=False)).trajectories == 8
+    records = json.loads(dataset.read_text())
+    assert records[:3] == kept
+    added = [(each["episode_id"], each["trajectory_id"], each["scene_id"][-4:]) for each in records[3:]]
+    assert added == [(8, 3, "Flat"), *((9 + n, 4 + n, "arly") for n in range(4))]
+    assert [item.status for item in Review(dataset).items()] == ["accepted"] * 2 + ["pending"] * 6
+    assert origin_of(dataset).scenes == scenes
+
+
+def test_two_sets_in_one_folder_each_show_their_own_videos(scenes, built, tmp_path):
+    folder = shutil.copytree(built.parent, tmp_path / "both")
+    write_flat(tmp_path / "scenes")
+    second = build(tmp_path / "scenes", folder / "second.json", BuildSettings(trajectories=1, seed=1)).dataset
+    ours, theirs = read_questions(second)[0], read_questions(built)[0]
+    assert ours.episode_path == theirs.episode_path and ours.start != theirs.start
+    videos = [
+        (folder / name / ours.episode_path / "video.mp4").read_bytes()
+        for name in ("second.episode", "episode")
+    ]
+    first_media = Media(origin_of(folder / "questions.json"))
+    assert [Media(origin_of(second)).video(ours), first_media.video(theirs)] == videos
+    # As 0.2.0 left a set that was built without recordings before the other.
+    assert first_media.video(ours.model_copy(update={"actions": ours.actions[:1]})) != videos[1]
 
 
 def test_hm3d_semantics_are_a_source_of_questions(tmp_path):

@@ -1,93 +1,80 @@
 """A person's decisions about a set's questions, each stored the moment it is made."""
 
-import hashlib
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Literal
+from typing import Any
 
 from filelock import FileLock
-from pydantic import Field
 
-from express_eqa.authoring.build_folder import BuildFolder, Candidate, Rejection
+from express_eqa.authoring.decisions import Decision, History
+from express_eqa.authoring.exports import Digests, Exports
+from express_eqa.authoring.origin import Origin, origin_of
 from express_eqa.authoring.regions import with_region
+from express_eqa.authoring.review_items import ReviewedSet, ReviewItem
 from express_eqa.base.errors import EqaError, unknown_name
 from express_eqa.base.files import write_atomically
-from express_eqa.base.schema import Record
-from express_eqa.benchmarks.question import QUESTION_TYPES, Question
-from express_eqa.benchmarks.reading import questions_file, read_questions
+from express_eqa.benchmarks.question import Question
+from express_eqa.benchmarks.reading import questions_file
 from express_eqa.benchmarks.row import Row
-from express_eqa.benchmarks.writing import write_questions
 from express_eqa.runs.folder import read_record
-
-Status = Literal["pending", "accepted", "rejected", "filtered"]
-"""`filtered` was rejected by an automatic filter, which a person may overrule."""
-
-
-class _Decision(Record):
-    id: str
-    subject: str
-    """A digest of the record that was judged, so that the decision never passes to another with its id."""
-    status: Literal["accepted", "rejected"] | None = None
-    reason: str | None = None
-    changes: dict[Literal["question", "answer", "type"], str] = Field(default_factory=dict)
-
-
-class _History(Record):
-    format_version: Literal[1] = 1
-    decisions: tuple[_Decision, ...] = ()
-    """Oldest first."""
-
-
-@dataclass(frozen=True)
-class ReviewItem:
-    question: Question
-    """With every edit applied."""
-    original: Question
-    status: Status
-    reason: str | None = None
-    """The person's, for a rejection."""
-    filtered: Rejection | None = None
-    note: str | None = None
-    """What a filter changed."""
 
 
 class Review:
     """The review of any set, built here or not. The set's own file is never changed.
 
     Threads and processes may share the decisions: each change is made under a lock, to what is on disk.
+    A decision may give `seen`, the `ReviewItem.version` that the person looked at, and is refused if that is
+    out of date. It may name its `client`, for `undo`.
     """
 
-    def __init__(self, dataset: str | Path, decisions: Path | None = None) -> None:
-        """`decisions` is their file, `<dataset>.review.json` unless given."""
+    def __init__(
+        self,
+        dataset: str | Path,
+        decisions: Path | None = None,
+        export: Path | None = None,
+        origin: Origin | None = None,
+    ) -> None:
+        """Unless given, the files are `<dataset>.review.json` and, beside it, `<dataset>.accepted.json`."""
         self.dataset = questions_file(Path(dataset))
         self.decisions_path = decisions or self.dataset.with_suffix(".review.json")
-        self._unreviewed = {item.original.id: item for item in _unreviewed_items(self.dataset)}
-        self.types = tuple(
-            dict.fromkeys([*QUESTION_TYPES, *(item.original.type for item in self._unreviewed.values())])
-        )
-        self.items()  # Refuses a damaged or outdated file of decisions now.
+        self._usual_export = self.decisions_path.with_name(f"{self.dataset.stem}.accepted.json")
+        self.export_path = self._spare(export or self._usual_export)
+        self.origin = origin or origin_of(self.dataset)
+        self._exports = Exports(self.decisions_path.parent, self.export_path, self.origin)
+        self._set = ReviewedSet(self.dataset)
+        self._history()  # Refuses a damaged file of decisions now.
+
+    @property
+    def types(self) -> tuple[str, ...]:
+        return self._current().types
 
     def items(self) -> list[ReviewItem]:
         """The set's questions in order, then those that its filters rejected."""
-        return list(self._apply(self._history()).values())
+        return list(self._current().apply(self._history().decisions).values())
 
     def item(self, identifier: str) -> ReviewItem:
-        self._original(identifier)
-        return self._apply(self._history())[identifier]
+        return self._pick(self._current().apply(self._history().decisions), identifier, None)
 
-    def accept(self, identifier: str) -> ReviewItem:
-        item = self.item(identifier).question
-        if not (item.question and item.answer):
-            raise EqaError(f"Question {identifier} lacks its wording or its answer. Edit it first.")
-        return self._decide(_Decision(id=identifier, subject=self._subject(identifier), status="accepted"))
+    def accept(self, identifier: str, *, seen: str | None = None, client: str | None = None) -> ReviewItem:
+        def accepted(item: ReviewItem) -> dict[str, Any]:
+            if not (item.question.question and item.question.answer):
+                raise EqaError(f"Question {identifier} lacks its wording or its answer. Edit it first.")
+            return {"status": "accepted"}
 
-    def reject(self, identifier: str, reason: str | None = None) -> ReviewItem:
+        return self._decide(identifier, accepted, seen, client)
+
+    def reject(
+        self,
+        identifier: str,
+        reason: str | None = None,
+        *,
+        seen: str | None = None,
+        client: str | None = None,
+    ) -> ReviewItem:
         reason = Row({"reason": reason}, f"Question {identifier}").optional_text("reason")
-        return self._decide(
-            _Decision(id=identifier, subject=self._subject(identifier), status="rejected", reason=reason)
-        )
+        return self._decide(identifier, lambda _: {"status": "rejected", "reason": reason}, seen, client)
 
     def edit(
         self,
@@ -96,6 +83,8 @@ class Review:
         question: str | None = None,
         answer: str | None = None,
         type: str | None = None,
+        seen: str | None = None,
+        client: str | None = None,
     ) -> ReviewItem:
         """Change the fields given. The status stays as it is."""
         given = {"question": question, "answer": answer, "type": type}
@@ -103,105 +92,146 @@ class Review:
         changes = {name: fields.text(name) for name, value in given.items() if value is not None}
         if "type" in changes and changes["type"] not in self.types:
             raise unknown_name("question type", changes["type"], self.types)
-        choices = self._original(identifier).choices
-        if choices and "answer" in changes and changes["answer"] not in choices:
-            raise unknown_name("choice", changes["answer"], choices)
-        decision = {"id": identifier, "subject": self._subject(identifier), "changes": changes}
-        return self._decide(_Decision.model_validate(decision))
 
-    def add_region(self, identifier: str, region: str) -> ReviewItem:
+        def edited(item: ReviewItem) -> dict[str, Any]:
+            choices = item.original.choices
+            if choices and "answer" in changes and changes["answer"] not in choices:
+                raise unknown_name("choice", changes["answer"], choices)
+            return {"changes": changes}
+
+        return self._decide(identifier, edited, seen, client)
+
+    def add_region(
+        self, identifier: str, region: str, *, seen: str | None = None, client: str | None = None
+    ) -> ReviewItem:
         """Name a room in the wording: one of `regions.ROOM_NAMES`, or any other, such as "blue bedroom"."""
         region = Row({"region": region}, f"Question {identifier}").text("region")
-        return self.edit(identifier, question=with_region(self.item(identifier).question.question, region))
 
-    def undo(self) -> ReviewItem | None:
-        """Take back the latest decision, and return its item. None when there is none."""
-        with self._locked():
-            history = self._history()
-            if not history:
-                return None
-            self._store(history[:-1])
-            return self._apply(history[:-1])[history[-1].id]
+        def reworded(item: ReviewItem) -> dict[str, Any]:
+            return {"changes": {"question": with_region(item.question.question, region)}}
+
+        return self._decide(identifier, reworded, seen, client)
+
+    def undo(self, client: str | None = None, since: float = 0.0) -> ReviewItem | None:
+        """Take back the latest decision, and return its item. None when there is none.
+
+        A `client` takes back only its own decisions, and then those made before the time `since`.
+        """
+        with self._locked() as (questions, history):
+            later: set[str] = set()
+            for index, decision in reversed(list(enumerate(history.decisions))):
+                if (identifier := questions.subjects.find(decision)) is None:
+                    continue
+                if client is not None and decision.client != client and decision.made >= since:
+                    later.add(identifier)
+                    continue
+                if identifier in later:
+                    raise EqaError(
+                        f"Question {identifier} has been decided on in another tab since, so nothing was "
+                        "taken back."
+                    )
+                remaining = history.decisions[:index] + history.decisions[index + 1 :]
+                return self._store(questions, history, remaining)[identifier]
+            return None
 
     def export(self, path: Path | None = None) -> tuple[Path, int]:
-        """Write the accepted questions in the official format. Returns the file and their number."""
-        path = path or self.decisions_path.with_name(f"{self.dataset.stem}.accepted.json")
+        """Write the accepted questions in the official format. Returns the file and their number.
+
+        From then on the file follows the decisions, and is removed while no question is accepted.
+        """
+        path = self._spare(path or self.export_path)
+        with self._locked() as (questions, history):
+            count = len(_accepted(questions.apply(history.decisions)))
+            # With nothing to write, only a file that is known to be an export may be removed.
+            self._store(
+                questions, history, history.decisions, path if count or path == self._usual_export else None
+            )
+        if not count:
+            raise EqaError("No question has been accepted yet, so there is nothing to export.")
+        return path, count
+
+    def refresh_exports(self) -> None:
+        """For when the set itself may have changed."""
+        if self.decisions_path.exists():
+            with self._locked() as (questions, history):
+                self._store(questions, history, history.decisions)
+
+    def _spare(self, path: Path) -> Path:
         if path.resolve() in (self.dataset.resolve(), self.decisions_path.resolve()):
             raise EqaError(f"Exporting would overwrite {path}, which the review needs. Choose another file.")
-        accepted = [item.question for item in self.items() if item.status == "accepted"]
-        if not accepted:
-            raise EqaError("No question has been accepted yet, so there is nothing to export.")
-        write_questions(path, accepted)
-        return path, len(accepted)
+        if path.is_dir():
+            raise EqaError(f"{path} is a folder. Name the file to export to.")
+        return path
 
-    def _original(self, identifier: str) -> Question:
-        if identifier not in self._unreviewed:
+    def _pick(self, items: dict[str, ReviewItem], identifier: str, seen: str | None) -> ReviewItem:
+        item = items.get(identifier)
+        if seen is not None and (item is None or item.version != seen):
+            raise EqaError(
+                f"Question {identifier} was changed in another tab or in {self.dataset.name}, so nothing was "
+                "done. Look at it again."
+            )
+        if item is None:
             raise EqaError(f"{self.dataset} has no question with the id {identifier!r}.")
-        return self._unreviewed[identifier].original
+        return item
 
-    def _subject(self, identifier: str) -> str:
-        original = self._original(identifier)
-        return hashlib.sha256(
-            repr((original.scene_id, original.question, original.answer)).encode()
-        ).hexdigest()[:16]
+    def _decide(
+        self,
+        identifier: str,
+        fields: Callable[[ReviewItem], dict[str, Any]],
+        seen: str | None,
+        client: str | None,
+    ) -> ReviewItem:
+        with self._locked() as (questions, history):
+            decided = fields(self._pick(questions.apply(history.decisions), identifier, seen))
+            source = questions.subjects.reference(identifier) | {"client": client, "made": time.time()}
+            decision = Decision.model_validate(source | decided)
+            return self._store(questions, history, (*history.decisions, decision))[identifier]
 
-    def _decide(self, decision: _Decision) -> ReviewItem:
-        with self._locked():
-            history = (*self._history(), decision)
-            self._store(history)
-            return self._apply(history)[decision.id]
+    def _store(
+        self,
+        questions: ReviewedSet,
+        history: History,
+        decisions: Sequence[Decision],
+        claim: Path | None = None,
+    ) -> dict[str, ReviewItem]:
+        def remember(exports: Digests) -> None:
+            stored = History(decisions=tuple(decisions), exports=exports)
+            write_atomically(self.decisions_path, stored.model_dump_json(indent=1, exclude_none=True))
 
-    def _apply(self, history: tuple[_Decision, ...]) -> dict[str, ReviewItem]:
-        items = dict(self._unreviewed)
-        for decision in history:
-            if decision.id not in items or decision.subject != self._subject(decision.id):
-                raise EqaError(
-                    f"{self.decisions_path} holds a decision on question {decision.id!r}, which has since "
-                    f"changed or left {self.dataset}. Restore the set, or move the decisions away."
-                )
-            item = items[decision.id]
-            if decision.status:
-                item = replace(item, status=decision.status, reason=decision.reason)
-            if decision.changes:
-                item = replace(item, question=_edited(item, {str(k): v for k, v in decision.changes.items()}))
-            items[decision.id] = item
-        return items
+        before, after = questions.apply(history.decisions), questions.apply(decisions)
+        self._exports.update(history.exports, _accepted(before), _accepted(after), remember, claim)
+        return after
 
-    def _history(self) -> tuple[_Decision, ...]:
-        return read_record(self.decisions_path, _History).decisions if self.decisions_path.exists() else ()
+    def _current(self) -> ReviewedSet:
+        if self._set.outdated:
+            self._set = ReviewedSet(self.dataset)
+        return self._set
 
-    def _store(self, history: tuple[_Decision, ...]) -> None:
-        write_atomically(
-            self.decisions_path, _History(decisions=history).model_dump_json(indent=1, exclude_none=True)
-        )
+    def _history(self) -> History:
+        return read_record(self.decisions_path, History) if self.decisions_path.exists() else History()
 
     @contextmanager
-    def _locked(self) -> Iterator[None]:
+    def _locked(self) -> Iterator[tuple[ReviewedSet, History]]:
         try:
             with FileLock(self.decisions_path.with_name(f".{self.decisions_path.name}.lock")):
-                yield
+                yield self._current(), self._history()
         except OSError as error:
-            raise EqaError(f"Cannot write {self.decisions_path}: {error.strerror or error}.") from error
+            path = error.filename or self.decisions_path
+            raise EqaError(f"Cannot write {path}: {error.strerror or error}.") from error
 
 
-def _unreviewed_items(dataset: Path) -> Iterator[ReviewItem]:
-    built: dict[str, Candidate] = {each.question.id: each for each in BuildFolder(dataset).candidates()}
-    # Filters that rejected everything leave a file that no reader accepts, but plenty to review.
-    nothing_passed = bool(built) and all(each.rejection for each in built.values())
-    for question in [] if nothing_passed else read_questions(dataset):
-        candidate = built.pop(question.id, None)
-        yield ReviewItem(question, question, "pending", note=candidate.note if candidate else None)
-    for each in built.values():
-        if each.rejection:
-            yield ReviewItem(
-                each.question, each.question, "filtered", filtered=each.rejection, note=each.note
-            )
-
-
-def _edited(item: ReviewItem, changes: dict[str, str]) -> Question:
-    provenance = "; ".join(filter(None, [item.original.provenance, "edited in review"]))
-    # The other accepted answers went with the old one.
-    stale = (
-        {"extra_answers": ()} if changes.get("answer", item.question.answer) != item.question.answer else {}
+def unreviewed_notice(dataset: Path) -> str | None:
+    """What to tell someone who is about to use a set that has a review beside it."""
+    decisions, export = dataset.with_suffix(".review.json"), dataset.with_suffix(".accepted.json")
+    if not decisions.exists():
+        return None
+    remedy = (
+        f"The accepted questions are in {export}"
+        if export.exists()
+        else "`eqa review` exports the accepted questions"
     )
-    return item.question.model_copy(update={**changes, **stale, "provenance": provenance})
+    return f"{dataset} has been reviewed, but is used as it is, without the review's decisions. {remedy}."
+
+
+def _accepted(items: dict[str, ReviewItem]) -> list[Question]:
+    return [item.question for item in items.values() if item.status == "accepted"]

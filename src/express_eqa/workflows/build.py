@@ -16,12 +16,13 @@ from express_eqa.authoring.trajectories import episode_path
 from express_eqa.base.errors import EqaError
 from express_eqa.base.schema import Record, Settings
 from express_eqa.benchmarks.question import Question
-from express_eqa.benchmarks.writing import write_questions
 from express_eqa.models.settings import ModelSettings
 from express_eqa.runs.lock import locked
-from express_eqa.scoring.judging import ConfiguredJudge
+from express_eqa.runs.preflight import open_scene
+from express_eqa.scoring.judges.registry import ConfiguredJudge
 from express_eqa.world.annotations import annotations_path
 from express_eqa.world.locate import check_scene, list_scenes, locate_scene, scene_name
+from express_eqa.world.settings import SceneSettings
 from express_eqa.world.simulator import Simulator
 
 _log = logging.getLogger(__name__)
@@ -38,6 +39,7 @@ class BuildSettings(Settings):
     record: bool = True
     """Write each trajectory's frames and video."""
     seed: int = Field(0, ge=0)
+    scene: SceneSettings = SceneSettings()
 
 
 class BuildResult(Record):
@@ -52,33 +54,34 @@ class BuildResult(Record):
 
 
 def build(
-    scenes: Path, out: Path, settings: BuildSettings | None = None, models: ModelSettings | None = None
+    scenes: str | Path,
+    out: str | Path,
+    settings: BuildSettings | None = None,
+    models: ModelSettings | None = None,
 ) -> BuildResult:
-    """Build, or resume, a set from every scene under `scenes`. `out` is its JSON file, or a folder for it."""
-    settings = settings or BuildSettings()
+    """Build, resume or add to a set, from every scene under `scenes`. `out` is its JSON file, or a folder."""
+    scenes, out, settings = Path(scenes), Path(out), settings or BuildSettings()
     folder = BuildFolder(out if out.suffix.lower() == ".json" else out / "questions.json")
     scene_ids = list_scenes(scenes)
     if not scene_ids:
         raise EqaError(f"There is no scene under {scenes}.")
     builder = _Builder(scenes, folder, settings, models or ModelSettings())
-    recipe = settings.model_dump() | {"scenes": scene_ids} | builder.prepare(scene_ids)
-    folder.claim(recipe, scenes)
+    scene = settings.scene.model_dump(mode="json", exclude_defaults=True)
+    wanted = settings.model_dump() | {"scene": scene, "scenes": scene_ids} | builder.prepare(scene_ids)
+    folder.check(wanted, scenes)
     with locked(folder.work):
-        for index, scene_id in enumerate(scene_ids):
-            builder.build_scene(index, scene_id, f"Scene {index + 1} of {len(scene_ids)}, {scene_id}")
+        recipe = folder.claim(wanted, scenes)
+        builder.build(recipe.settings["scenes"])
         candidates = folder.candidates()
-        passed = _passed(candidates)
         if not candidates:
             raise EqaError(f"No scene under {scenes} has a floor to walk on and a view to ask about.")
-        # A finished set may have been edited since.
-        if builder.worked or not folder.questions.exists():
-            write_questions(folder.questions, passed)
+        folder.publish(recipe)
     return BuildResult(
         dataset=folder.questions,
         scenes=len(scene_ids),
         trajectories=builder.trajectories,
         written=len(candidates),
-        questions=len(passed),
+        questions=len(_passed(candidates)),
         rejected=Counter(candidate.rejection.filter for candidate in candidates if candidate.rejection),
     )
 
@@ -91,8 +94,7 @@ class _Builder:
         self._folder = folder
         self._settings = settings
         self._judge = ConfiguredJudge(None, models, ledger=folder.work / "spent.txt")
-        self._written = 0
-        self.worked = False
+        self._next_id = 0
         self.trajectories = 0
 
     def prepare(self, scene_ids: list[str]) -> dict[str, Any]:
@@ -110,25 +112,25 @@ class _Builder:
         self._judge.hub.check(_ROLES)
         self._judge.check()
         endpoint = self._judge.hub.settings.endpoint
-        return {role: endpoint(role).model for role in _ROLES} | {"judge": self._judge.judge.identity.name}
+        return {role: endpoint(role).model for role in _ROLES} | {"judge": self._judge.identity.name}
 
-    def build_scene(self, index: int, scene_id: str, title: str) -> None:
-        progress = self._folder.progress(index)
-        if not progress.complete:
-            progress = self._finish(index, scene_id, title, progress)
-            self.worked = True
-        self.trajectories += progress.trajectories
-        self._written += len(progress.candidates)
+    def build(self, scene_ids: list[str]) -> None:
+        """New trajectories and questions are numbered after all that exist, so no id ever changes."""
+        stored = [self._folder.progress(index) for index in range(len(scene_ids))]
+        self.trajectories = sum(progress.trajectories for progress in stored)
+        self._next_id = self._folder.next_id()
+        for index, (scene_id, progress) in enumerate(zip(scene_ids, stored, strict=True)):
+            if not progress.complete and progress.trajectories < self._settings.trajectories:
+                self._finish(index, scene_id, f"Scene {index + 1} of {len(stored)}, {scene_id}", progress)
 
-    def _finish(self, index: int, scene_id: str, title: str, progress: SceneProgress) -> SceneProgress:
-        simulator = Simulator.open(locate_scene(self._root, scene_id))
+    def _finish(self, index: int, scene_id: str, title: str, progress: SceneProgress) -> None:
+        earlier = [candidate.question for candidate in progress.candidates]
+        simulator = open_scene(locate_scene(self._root, scene_id), earlier, self._settings.scene)
         author = self._author(simulator, scene_id)
         for trajectory in itertools.islice(
             author.trajectories(), progress.trajectories, self._settings.trajectories
         ):
-            numbering = Numbering(
-                scene_id, self.trajectories + progress.trajectories, self._written + len(progress.candidates)
-            )
+            numbering = Numbering(scene_id, self.trajectories, self._next_id)
             if self._settings.record:
                 record_episode(
                     simulator,
@@ -140,6 +142,8 @@ class _Builder:
                 trajectories=progress.trajectories + 1, candidates=(*progress.candidates, *written)
             )
             self._folder.save(index, progress)
+            self.trajectories += 1
+            self._next_id += len(written)
             _log.info(
                 "%s: trajectory %d, %d questions so far",
                 title,
@@ -148,9 +152,7 @@ class _Builder:
             )
         if progress.trajectories < self._settings.trajectories:
             _log.warning("%s has room for only %d trajectories.", title, progress.trajectories)
-        progress = progress.model_copy(update={"complete": True})
-        self._folder.save(index, progress)
-        return progress
+        self._folder.save(index, progress.model_copy(update={"complete": True}))
 
     def _author(self, simulator: Simulator, scene_id: str) -> Author:
         # A scene's walks do not depend on which other scenes are built with it.
@@ -159,9 +161,7 @@ class _Builder:
             return AnnotationAuthor(simulator, simulator.annotations, seed)
         _log.info("A model writes the questions of %s. It looks round the whole scene first.", scene_id)
         hub, pairs = self._judge.hub, self._settings.pairs_per_view
-        return ModelAuthor(
-            simulator, hub, self._judge.judge, hub.settings.endpoint("writer").model, pairs, seed
-        )
+        return ModelAuthor(simulator, hub, self._judge, hub.settings.endpoint("writer").model, pairs, seed)
 
 
 def _has_annotations(mesh: Path) -> bool:

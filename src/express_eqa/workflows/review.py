@@ -1,43 +1,50 @@
 """Reviewing a question set in the browser."""
 
+import logging
 from collections import Counter
 from pathlib import Path
 
-from express_eqa.authoring.build_folder import BuildFolder
 from express_eqa.authoring.media import Media
-from express_eqa.authoring.review import Review, Status
+from express_eqa.authoring.origin import origin_of
+from express_eqa.authoring.review import Review
+from express_eqa.authoring.review_items import Status
 from express_eqa.base.errors import EqaError
+from express_eqa.benchmarks.reading import questions_file
 from express_eqa.web.review_app import review_app
 from express_eqa.web.server import listen, serve
 from express_eqa.world.locate import locate_scene
+from express_eqa.world.settings import SceneSettings
+
+_log = logging.getLogger(__name__)
 
 
 def review(
     dataset: str | Path,
     *,
-    scenes: Path | None = None,
-    decisions: Path | None = None,
-    out: Path | None = None,
+    scenes: str | Path | None = None,
+    decisions: str | Path | None = None,
+    out: str | Path | None = None,
+    scene_settings: SceneSettings | None = None,
     port: int = 0,
     open_browser: bool = True,
 ) -> Counter[Status]:
     """Serve the review page until Ctrl+C, and return how many questions then have each status.
 
-    The arguments are those of `eqa review`.
+    The arguments are those of `eqa review`. Unless given, the scenes and their settings are the build's.
     """
-    store = Review(dataset, decisions)
-    root = scenes or usual_scenes_root(store.dataset)
-    _check_some_scene(store, root)
+    origin = origin_of(questions_file(Path(dataset)))
+    given = {"scenes": scenes and Path(scenes), "scene_settings": scene_settings}
+    origin = origin.model_copy(update={name: value for name, value in given.items() if value})
+    store = Review(dataset, Path(decisions) if decisions else None, Path(out) if out else None, origin)
+    _check_some_scene(store, origin.scenes)
+    store.refresh_exports()
     with listen(port) as listener:
-        serve(
-            review_app(store, Media(root, BuildFolder(store.dataset).episodes), out), listener, open_browser
-        )
-    return Counter(item.status for item in store.items())
-
-
-def usual_scenes_root(dataset: Path) -> Path:
-    """Where a built set's scenes were, or else the question file's own folder, as `eqa houses` has it."""
-    return BuildFolder(dataset).scenes_root or dataset.parent
+        media = Media(origin, [item.original for item in store.items()])
+        serve(review_app(store, media), listener, open_browser)
+    counts = Counter(item.status for item in store.items())
+    if counts["accepted"]:
+        _log.info("The accepted questions are in %s", store.export_path)
+    return counts
 
 
 def _check_some_scene(store: Review, root: Path) -> None:

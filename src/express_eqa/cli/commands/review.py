@@ -25,7 +25,7 @@ def review(
     scenes: ScenesOption = None,
     out: Annotated[
         Path | None,
-        typer.Option(metavar="FILE", help="Where Export writes: NAME.accepted.json unless given."),
+        typer.Option(metavar="FILE", help="For the accepted questions: NAME.accepted.json unless given."),
     ] = None,
     decisions: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Where decisions go: NAME.review.json unless given.")

@@ -4,19 +4,41 @@
 const MEDIA_DELAY_MILLISECONDS = 120;
 const statusFilter = $("#status");
 const rows = new Map();
+const tab = thisTab();
 let items = [];
 let current = null;
 let mediaTimer = null;
 let queue = Promise.resolve();
+let refusals = 0;
+
+/** Who undoes. It outlives a reload, but is stored only in between, so a duplicated tab does not share it. */
+function thisTab() {
+  const fresh = { client: crypto.randomUUID(), since: Number($("aside").dataset.started) };
+  try {
+    const own = JSON.parse(sessionStorage.getItem("express-eqa-tab")) ?? fresh;
+    addEventListener("pageshow", () => sessionStorage.removeItem("express-eqa-tab"));
+    addEventListener("pagehide", () => sessionStorage.setItem("express-eqa-tab", JSON.stringify(own)));
+    return own;
+  } catch {
+    return fresh;
+  }
+}
 
 const isListed = (item) => !statusFilter.value || item.status === statusFilter.value;
 
-/** Actions take their turn, so that a quick second key acts on the question that the first led to. */
+/**
+ * Actions take their turn, so that a quick second key acts on the question that the first led to.
+ * After a refusal those that were waiting are dropped: they were meant for what the page showed before.
+ */
 function enqueue(action) {
+  const before = refusals;
   queue = queue
-    .then(() => say())
-    .then(action)
-    .catch((error) => say(error.message, true));
+    .then(() => before === refusals && (say(), action()))
+    .catch(async (error) => {
+      await refresh().catch(() => {});
+      refusals += 1;
+      say(error.message, true);
+    });
 }
 
 function showRow(item) {
@@ -29,10 +51,29 @@ function showProgress() {
   const count = (status) => items.filter((item) => item.status === status).length;
   const statuses = ["accepted", "rejected", "pending", "filtered"].filter((each) => each !== "filtered" || count(each));
   $("#progress").textContent = statuses.map((status) => `${count(status)} ${status}`).join(" · ");
+  const verdict = (item) => /^\W*(yes|no)(?=\s*$|\s*[,.!;:—-]| (?:it|there|the|they|you|i)\b)/i.exec(item.answer)?.[1].toLowerCase();
+  showBalance($("#types"), [...new Set(items.map((item) => item.type))].sort(), (item) => item.type);
+  showBalance($("#verdicts"), items.some(verdict) ? ["yes", "no"] : [], verdict);
+}
+
+function showBalance(body, names, nameOf) {
+  const columns = [["accepted"], ["accepted", "pending"]].map((statuses) =>
+    items.filter((item) => statuses.includes(item.status)).map(nameOf).filter(Boolean),
+  );
+  const cell = (name) => (kept) => {
+    const count = kept.filter((each) => each === name).length;
+    const share = Math.round((100 * count) / (kept.length || 1));
+    return html("td", { class: "number", style: `--share: ${share}%`, title: `${share}%` }, count);
+  };
+  fill(body, {}, names.map((name) => html("tr", {}, html("th", {}, name), columns.map(cell(name)))));
+}
+
+function describeLapsed({ status, reason, changes }) {
+  return status ? [status, reason].filter(Boolean).join(": ") : `edited to “${Object.values(changes).join(" — ")}”`;
 }
 
 function showItem() {
-  const { original, filtered, choices, distance } = current;
+  const { original, filtered, choices, distance, lapsed } = current;
   $("#question").textContent = current.question;
   $("#answer").textContent = current.answer;
   const route = distance === null ? null : `${distance.toFixed(1)} m`;
@@ -40,6 +81,8 @@ function showItem() {
   const chip = html("span", { class: `chip status-${current.status}` }, current.status);
   fill($("#details"), {}, [chip, facts.filter(Boolean).join(" · ")]);
   const notes = [
+    lapsed.length > 0 &&
+      `It has changed in the set's file, and needs a new decision. Before, it was ${lapsed.map(describeLapsed).join(", then ")}.`,
     filtered && `The filter “${filtered.filter}” rejected it: ${filtered.reason}`,
     current.reason && `You rejected it: ${current.reason}`,
     current.note,
@@ -87,10 +130,27 @@ function select(item) {
 }
 
 function update(changed) {
-  const item = Object.assign(items.find((each) => each.id === changed.id), changed);
-  showRow(item);
+  const item = items.find((each) => each.id === changed.id);
+  if (!item) return refresh(changed.id);
+  showRow(Object.assign(item, changed));
   showProgress();
   select(item);
+}
+
+/** Take in what other tabs have decided, and what has changed in the set. */
+async function refresh(id = current?.id) {
+  const earlier = new Map(items.map((item) => [item.version, item]));
+  const fetched = await api("items");
+  items = fetched.map((item) => Object.assign(earlier.get(item.version) ?? {}, item));
+  rows.clear();
+  for (const item of items) {
+    rows.set(item.id, html("li"));
+    rows.get(item.id).addEventListener("click", () => enqueue(() => select(items.find((each) => each.id === item.id))));
+    showRow(item);
+  }
+  $("#items").replaceChildren(...rows.values());
+  showProgress();
+  select(items.find((item) => item.id === id) ?? items.find((item) => item.status === "pending") ?? items[0]);
 }
 
 function neighbour(direction, wanted = isListed) {
@@ -99,15 +159,16 @@ function neighbour(direction, wanted = isListed) {
 }
 
 async function decide(route, fields = {}) {
-  update(await api(route, { id: current.id, ...fields }));
+  await update(await api(route, { id: current.id, seen: current.version, client: tab.client, ...fields }));
   if (route !== "accept" && route !== "reject") return;
   const waiting = (item) => item.status === (statusFilter.value || "pending");
   select(neighbour(1, waiting) ?? items.find(waiting));
-  if (!items.some((item) => item.status === "pending")) say("No question is pending. X exports the accepted ones.");
+  if (!items.some((item) => item.status === "pending")) say("No question is pending.");
 }
 
 function openDialog(route, values = {}) {
   const dialog = $(`#${route}-dialog`);
+  dialog.shown = { id: current.id, values: { ...values } };
   for (const field of $$("[name]", dialog)) field.value = values[field.name] ?? "";
   fill($("#choices"), {}, current.choices.map((value) => html("option", { value })));
   $(".failure", dialog)?.remove();
@@ -118,16 +179,25 @@ for (const dialog of $$("dialog")) {
   $(".cancel", dialog).addEventListener("click", () => dialog.close());
   dialog.addEventListener("submit", (event) => {
     event.preventDefault();
-    const fields = Object.fromEntries(new FormData(event.target));
+    // Only what was changed is sent, so that after a conflict it joins the other tab's edit.
+    const changed = [...new FormData(event.target)].filter(([name, value]) => value !== dialog.shown.values[name]);
     dialog.close();
-    enqueue(() =>
-      decide(dialog.id.replace("-dialog", ""), fields).catch((error) => {
-        $(".failure", dialog)?.remove();
-        $("footer", dialog).before(html("p", { class: "notice failure" }, error.message));
-        dialog.showModal();
-      }),
-    );
+    if (changed.length > 0) enqueue(() => submit(dialog, Object.fromEntries(changed)));
   });
+}
+
+/** A refusal opens the dialog again with what was typed, beside the question as it now stands. */
+async function submit(dialog, fields) {
+  const route = dialog.id.replace("-dialog", "");
+  try {
+    await decide(route, fields);
+  } catch (error) {
+    await refresh().catch(() => {});
+    if (current.id !== dialog.shown.id) throw error;
+    openDialog(route, route === "edit" ? current : {});
+    for (const [name, value] of Object.entries(fields)) $(`[name=${name}]`, dialog).value = value;
+    $("footer", dialog).before(html("p", { class: "notice failure" }, error.message));
+  }
 }
 
 const actions = {
@@ -139,16 +209,21 @@ const actions = {
   previous: () => select(neighbour(-1)),
   next: () => select(neighbour(1)),
   async undo() {
-    const item = await api("undo", {});
-    if (item) update(item);
-    say(item ? "The last decision is taken back." : "There is nothing to undo.");
+    const item = await api("undo", tab);
+    await (item ? update(item) : refresh());
+    say(item ? `The last decision, on question ${item.id}, is taken back.` : "This tab has nothing to undo.");
   },
   async export() {
     const { path, count } = await api("export", {});
     say(`Wrote ${plural(count, "accepted question")} to ${path}`);
   },
 };
-for (const [name, action] of Object.entries(actions)) $(`#${name}`).addEventListener("click", () => enqueue(action));
+for (const [name, action] of Object.entries(actions)) {
+  // The second half of a double click, or a held Enter, would decide on a question that nobody has read.
+  const repeats = ["previous", "next"].includes(name);
+  $(`#${name}`).addEventListener("click", (event) => (repeats || event.detail < 2) && enqueue(action));
+  $(`#${name}`).addEventListener("keydown", (event) => event.repeat && !repeats && event.preventDefault());
+}
 
 /** A held key pages through the list, but never decides. */
 const key = (name, repeats = false) => (event) => {
@@ -167,14 +242,4 @@ statusFilter.addEventListener("change", () => {
   statusFilter.blur();
 });
 
-enqueue(async () => {
-  items = await api("items");
-  for (const item of items) {
-    rows.set(item.id, $("#items").appendChild(html("li")));
-    rows.get(item.id).addEventListener("click", () => enqueue(() => select(item)));
-    showRow(item);
-  }
-  showProgress();
-  const id = new URLSearchParams(location.hash.slice(1)).get("id");
-  select(items.find((item) => item.id === id) ?? items.find((item) => item.status === "pending") ?? items[0]);
-});
+enqueue(() => refresh(new URLSearchParams(location.hash.slice(1)).get("id")));
