@@ -5,9 +5,9 @@ import numpy as np
 from express_eqa.base.contract import Answer, MapLayers, Marker, Move, Trace
 from express_eqa.base.geometry import Camera
 from express_eqa.base.regions import REGIONS
-from express_eqa.env.protocol import Protocol
+from express_eqa.env.rules import EpisodeRules
 from express_eqa.models.calls import ModelCall
-from express_eqa.runs.episode import Episode
+from express_eqa.runs.episode import RecordedEpisode
 from express_eqa.runs.folder import RunFolder
 from express_eqa.runs.manifest import Manifest
 from express_eqa.runs.packing import pack_failure
@@ -16,7 +16,7 @@ from express_eqa.scoring.judgments import Judgment, Scoring, add_judgments, fing
 from tests.support.run_agents import FRIDGE_VIEW, START, fridge_question
 
 MARKUP = """</script></title>"'><marquee>x</marquee><img src=x onerror=alert(1)>&amp;"""
-PROTOCOL = Protocol(camera=Camera(width=128, height=128))
+PROTOCOL = EpisodeRules(camera=Camera(width=128, height=128))
 TO_THE_FRIDGE = [(START.position, -1.57), ((5.0, 0.2, 2.0), -2.6), (FRIDGE_VIEW.position, 0.0)]
 WALKS = {
     "right": (TO_THE_FRIDGE, 5),
@@ -30,7 +30,7 @@ WALKS = {
 
 
 def walk(simulator, question, stops, keep_frames=True, error=None):
-    episode = Episode(simulator, question, PROTOCOL, privileged=True, keep_frames=keep_frames)
+    episode = RecordedEpisode(simulator, question, PROTOCOL, privileged=True, keep_frames=keep_frames)
     call = ModelCall(role="stop", model=f"fake {MARKUP}", prompt=f"prompt {MARKUP}", reply=f"reply {MARKUP}")
     for number, (position, yaw) in enumerate(stops, 1):
         episode.move(Move(position, yaw, _trace("frontier", f"move {number} {MARKUP}")), [call])

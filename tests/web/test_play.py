@@ -7,8 +7,8 @@ from playwright.sync_api import expect
 
 from express_eqa.base.geometry import Camera, Pose
 from express_eqa.benchmarks.writing import write_questions
-from express_eqa.env.protocol import Protocol
-from express_eqa.runs.episode import Episode
+from express_eqa.env.rules import EpisodeRules
+from express_eqa.runs.episode import RecordedEpisode
 from express_eqa.runs.folder import RunFolder
 from express_eqa.web.play import controls
 from express_eqa.web.play.app import play_app
@@ -25,15 +25,18 @@ def place_in_view(pose, point):
 
 
 def observe(flat, pose):
-    return Episode(flat, fridge_question(start=pose), Protocol()).observe()
+    return RecordedEpisode(flat, fridge_question(start=pose), EpisodeRules()).observe()
+
+
+def app_for(run, scenes):
+    return play_app(Session(run, run.questions, scenes, keep_frames=True), score=lambda: None)
 
 
 class Player:
     """Does what the page does, without a browser."""
 
     def __init__(self, run, scenes):
-        app = play_app(Session(run, run.questions, scenes, keep_frames=True), score=lambda: None)
-        self.client = TestClient(app, base_url="http://127.0.0.1")
+        self.client = TestClient(app_for(run, scenes), base_url="http://127.0.0.1")
         self.state = self.client.get("/api/state").json()
 
     def act(self, route, **fields):
@@ -110,6 +113,51 @@ def test_a_stale_or_malformed_action_changes_nothing(scenes, tmp_path):
     assert player.client.get("/api/state").json() == player.state
 
 
+def test_a_click_on_a_wall_turns_to_it_under_a_wide_tilted_camera(flat):
+    camera, point = Camera(width=160, height=120, hfov_degrees=120, tilt_degrees=-30), (3.95, 0.8, 1.0)
+    observation = RecordedEpisode(flat, fridge_question(start=EAST), EpisodeRules(camera=camera)).observe()
+    column, row, _ = camera.project(EAST, point)[0]
+    turn = controls.click(observation, column / 160, row / 120, None)
+    assert turn.yaw == pytest.approx(EAST.yaw + math.atan2(1, 1.95), abs=0.01)
+
+
+def test_under_discrete_actions_a_person_has_those_alone(scenes, tmp_path):
+    protocol = PROTOCOL.model_copy(update={"actions": "discrete"})
+    run = new_run(tmp_path, [fridge_question()], protocol=protocol)
+    player = Player(run, scenes)
+    assert "only steps" in player.act("click", across=0.5, down=0.9)
+    assert "only steps" in player.act("turn", degrees=90)
+    assert player.act("turn", degrees=-30) is player.act("forward") is None
+    assert Player(run, scenes).act("answer", text="Yes.") is None
+    assert [step.action for step in run.steps("0").steps] == ["turn_right", "move_forward", None]
+
+
+def test_a_tab_left_open_across_a_restart_answers_no_other_question(page, hosted, scenes, tmp_path):
+    page.goto(hosted(app_for(new_run(tmp_path / "first", [fridge_question()]), scenes)))
+    page.fill("#answers input", "Yes.")
+    other = new_run(tmp_path / "second", [fridge_question(question="Is the bin full?")])
+    hosted(app_for(other, scenes))
+    page.keyboard.press("Enter")
+    expect(page.locator("#message")).to_contain_text("out of date")
+    expect(page.locator("#question")).to_have_text("Is the bin full?")
+    assert page.input_value("#answers input") == "" and other.summary("0") is None
+
+
+def test_the_arrows_move_a_person_who_has_picked_a_choice(page, hosted, scenes, tmp_path, fits):
+    run = new_run(tmp_path, [fridge_question(choices=("Yes.", "No.", "Two."))])
+    page.goto(hosted(app_for(run, scenes)))
+    page.check("[value='No.']")
+    left = int(page.inner_text("#steps"))
+    page.keyboard.press("ArrowDown")
+    expect(page.locator("#steps")).to_have_text(str(left - 1))
+    assert page.is_checked("[value='No.']")
+    fits(page, "#progress", "#theme", "#view", "#game button")
+    page.keyboard.press("3")
+    page.keyboard.press("Enter")
+    expect(page.locator("#done")).to_be_visible()
+    assert run.summary("0").response == "Two."
+
+
 def test_a_person_plays_a_question_through_to_a_score(page, serving, eqa, scenes, tmp_path):
     dataset, out = tmp_path / "questions.json", tmp_path / "human"
     write_questions(dataset, [fridge_question(question=f"Is there a fridge {MARKUP}?")])
@@ -135,6 +183,7 @@ def test_a_person_plays_a_question_through_to_a_score(page, serving, eqa, scenes
         page.keyboard.type("Yes.")
         page.keyboard.press("Enter")
         expect(page.locator("#scores dd").first).to_have_text("100.0")
+        assert "100" in page.locator("#scores small").first.inner_text()
     assert "Agent human" in server.output
     scores = json.loads(eqa("score", out, "--grounding", "evidence", "--json").stdout)
     assert (scores["episodes"], scores["steps"], scores["C"]) == (1, 3, 100)

@@ -1,8 +1,13 @@
 """Writing reports, pictures and animations."""
 
+import os
 import shutil
+import signal
+import subprocess
+import sys
 
 import av
+import matplotlib
 import numpy as np
 import pytest
 from PIL import Image, ImageColor
@@ -12,11 +17,14 @@ from express_eqa.base.errors import EqaError
 from express_eqa.runs.folder import RunFolder
 from express_eqa.runs.records import EpisodeSummary
 from express_eqa.scoring.metrics import ScoredEpisode
+from express_eqa.web import captions
 from express_eqa.web.floors import read_floor
-from express_eqa.web.layers import layer_pictures
+from express_eqa.web.layers import drawn_layers
 from express_eqa.web.outcomes import outcome_of
 from express_eqa.web.route_picture import GOAL, ROUTE, START, route_picture
 from express_eqa.workflows.report import write_animation, write_report
+from tests.support.replays import new_run, walk
+from tests.support.run_agents import fridge_question
 from tests.support.scored_runs import ORIGIN, question, write_run
 
 
@@ -38,6 +46,44 @@ def test_outcomes_claim_no_more_than_is_known(explores, correctness, grounding, 
         id="0", ending="answered", steps=1, path_length=0, final_pose=ORIGIN, evidence_seen=seen
     )
     assert outcome_of(ScoredEpisode(question(0), summary, explores, correctness, grounding)) == outcome
+
+
+@pytest.mark.parametrize(
+    ("seen", "ever_seen", "outcome"),
+    [
+        (True, True, "misread"),
+        (False, True, "walked-on"),
+        (False, False, "out-of-steps"),
+        (None, None, "out-of-steps"),
+    ],
+)
+def test_the_budget_is_the_cause_only_where_the_evidence_was_not_found(seen, ever_seen, outcome):
+    known = {"evidence_seen": seen, "evidence_ever_seen": ever_seen}
+    summary = EpisodeSummary(
+        id="0", ending="out_of_steps", steps=1, path_length=0, final_pose=ORIGIN, **known
+    )
+    assert outcome_of(ScoredEpisode(question(0), summary, True, 1)) == outcome
+
+
+KILLED_AT_THE_OVERVIEW = """
+import os, signal, sys
+from express_eqa.web.report import site
+from express_eqa.workflows.report import write_report
+site.overview_values = lambda *_: os.kill(os.getpid(), signal.SIGKILL)
+write_report([sys.argv[1]], sys.argv[2])
+"""
+
+
+def test_a_killed_report_leaves_the_published_folder_as_it_was(tmp_path):
+    run, out = write_run(tmp_path / "run", [{}]).path, tmp_path / "site"
+    for left in (".report-x1/report_files", "report_files.unfinished"):
+        (out / left).mkdir(parents=True)
+    write_report([run], out)
+    assert sorted(path.name for path in out.iterdir()) == ["index.html", "report_files"]
+    before = sorted(out.rglob("*"))
+    command = [sys.executable, "-c", KILLED_AT_THE_OVERVIEW, run, out]
+    assert subprocess.run(command, env=os.environ | {"TMPDIR": str(tmp_path)}).returncode == -signal.SIGKILL
+    assert sorted(out.rglob("*")) == before
 
 
 def test_the_command_replaces_its_own_report_and_nothing_else(eqa, walks, tmp_path):
@@ -91,8 +137,15 @@ def test_a_report_reads_the_run_and_never_writes_to_it(walks, tmp_path):
 
 
 def test_an_agents_odd_layers_are_left_out():
-    layers = {"value": np.full((2, 2), np.nan), "regions": np.full((2, 2), 99), "mine": np.ones((2, 2))}
-    assert layer_pictures(MapLayers((0, 0), 0.1, layers)) == {}
+    layers = {"value": np.full((2, 2), np.nan), "regions": np.full((2, 2), 99), "mine": np.zeros((2, 2))}
+    assert drawn_layers(MapLayers((0, 0), 0.1, layers)) == {}
+
+
+def test_a_layer_of_the_agents_own_is_denser_where_it_is_higher():
+    (layer,) = drawn_layers(MapLayers((0, 0), 0.1, {"gain": np.array([[np.nan, -2, 0, 6]])})).values()
+    absent, *alphas = np.asarray(layer.picture.convert("RGBA"))[0, :, 3]
+    assert absent == 0 < alphas[0] < alphas[1] < alphas[2]
+    assert list(layer.key) == ["gain: -2 to 6"]
 
 
 def test_the_route_picture_puts_each_mark_at_its_place(walks):
@@ -118,10 +171,29 @@ def test_an_animation_shows_each_step_and_ends_on_the_last_view(eqa, walks, tmp_
         gif.seek(3)
         last = np.asarray(gif.convert("RGB"), int)
     view = np.asarray(Image.fromarray(RunFolder(walks.path).last_rgb("right")).resize((448, 448)), int)
-    assert np.abs(last[60:508, 20:468] - view).mean() < 5
+    assert min(np.abs(last[top : top + 448, 20:468] - view).mean() for top in range(50, 100, 2)) < 5
     with av.open(write_animation(walks.path, tmp_path / "walk.mp4", "right")) as video:
         frames = [frame.to_ndarray(format="rgb24") for frame in video.decode()]
     assert np.abs(frames[-1] - last).mean() < 5 < np.abs(frames[0] - last).mean()
+
+
+@pytest.mark.parametrize("text", ["Is the lamp by the sofa on? " * 20, "W" * 300])
+def test_a_long_caption_is_wrapped_and_loses_no_word(text):
+    lines, font = captions.caption(text, 600, 20)
+    assert "".join(lines).replace(" ", "") == text.replace(" ", "")
+    assert len(lines) > 2 and max(map(font.getlength, lines)) <= 600
+
+
+def test_a_caption_takes_a_font_that_has_its_letters_or_else_warns(flat, tmp_path, monkeypatch, caplog):
+    wider = f"{matplotlib.get_data_path()}/fonts/ttf/STIXGeneral.ttf"
+    monkeypatch.setattr(captions, "_installed", lambda: [wider])
+    assert captions.caption("Is it \N{HIRAGANA LETTER NO}?", 600, 20).font.path == wider
+    asked = fridge_question(question="冰箱是什么颜色" * 30)
+    run = new_run(tmp_path / "run", [asked])
+    run.write(walk(flat, asked, []))
+    with Image.open(write_animation(run.path, tmp_path / "walk.gif")) as gif:
+        assert gif.height > 590
+    assert "No installed font has" in caplog.text and "冰" in caplog.text
 
 
 @pytest.mark.parametrize(

@@ -8,9 +8,12 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
+from express_eqa.base.contract import Answer, MapLayers, Move, Trace
+from express_eqa.models.calls import ModelCall
+from express_eqa.runs.episode import RecordedEpisode
 from express_eqa.runs.packing import safe_name
 from express_eqa.workflows.report import write_report
-from tests.support.replays import MARKUP, TO_THE_FRIDGE, mark, new_run, walk
+from tests.support.replays import MARKUP, PROTOCOL, TO_THE_FRIDGE, mark, new_run, walk
 from tests.support.run_agents import fridge_question
 from tests.support.scored_runs import question, write_run
 
@@ -21,6 +24,21 @@ def index(walks, tmp_path_factory):
     folder = tmp_path_factory.mktemp("report")
     write_report([walks.path], folder / "written")
     return shutil.move(folder / "written", folder / "a site #1") / "index.html"
+
+
+@pytest.fixture(scope="module")
+def traced(flat, tmp_path_factory):
+    """Its agent has a layer of its own by one of our names, and traces nothing when it answers."""
+    run = new_run(tmp_path_factory.mktemp("traced"), [fridge_question()])
+    episode = RecordedEpisode(flat, run.questions[0], PROTOCOL, privileged=True)
+    maps = MapLayers((0.0, 0.0), 4.0, {"frontiers": np.array([[2.5, 0]])})
+    crop, shown = (np.full((size, size, 3), 90, np.uint8) for size in (24, 40))
+    call = ModelCall(role="planner", model="fake", prompt="user: [picture 1] Where?", pictures=(shown,))
+    for (position, yaw), doubt in zip(TO_THE_FRIDGE, (0.9, 0.123456), strict=False):
+        trace = Trace(maps=maps, pictures={f"crop {MARKUP}": crop}, numbers={f"doubt {MARKUP}": doubt})
+        episode.move(Move(position, yaw, trace), [call])
+    run.write(episode.finish(Answer("Yes.")))
+    return write_report([run.path], tmp_path_factory.mktemp("report"))
 
 
 def open_episode(page, index, question_id):
@@ -115,6 +133,33 @@ def test_layers_switch_and_lie_where_the_agent_put_them(page, index):
     page.check("[name=explored]")
     assert colour_at(page, *living_room)[2] > bare[2] + 30
     assert (colour_at(page, *kitchen) == bare).all()
+
+
+def test_space_plays_after_a_layer_was_clicked_and_the_last_step_keeps_its_layers(page, traced, fits):
+    open_episode(page, traced, "0")
+    expect(page.locator("#position")).to_have_text("Step 3 of 3")
+    assert page.locator(".map .own").count() == 1
+    page.uncheck("[name=own-frontiers]")
+    assert page.locator(".map .own").count() == 0
+    page.keyboard.press("Space")
+    expect(page.locator("#play")).to_have_text("Pause")
+    assert not page.is_checked("[name=own-frontiers]")
+    fits(page, "#controls > *", ".view", ".map", ".step")
+
+
+def test_a_step_shows_its_pictures_numbers_layers_and_the_pictures_of_its_calls(page, traced):
+    open_episode(page, traced, "0")
+    page.keyboard.press("ArrowLeft")
+    expect(page.get_by_alt_text(f"crop {MARKUP}")).to_have_js_property("naturalWidth", 24)
+    expect(page.get_by_alt_text("picture 1")).to_have_js_property("naturalWidth", 40)
+    assert page.inner_text(".numbers .number") == "0.1235" and MARKUP in page.inner_text(".numbers th")
+    assert page.inner_text(".region-key") == "frontiers: 0 to 2.5"
+    page.click("summary")
+    assert "[picture 1]" in page.inner_text(".call pre")
+    with_layer = colour_at(page, 2.5, 3.2), colour_at(page, 5.0, 3.5)
+    page.keyboard.press("6")
+    assert with_layer[0][0] < colour_at(page, 2.5, 3.2)[0] - 30
+    assert (with_layer[1] == colour_at(page, 5.0, 3.5)).all()
 
 
 def test_markup_is_shown_as_text(page, index):

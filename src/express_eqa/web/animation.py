@@ -2,12 +2,10 @@
 
 import io
 from collections.abc import Callable, Sequence
-from functools import cache
 from pathlib import Path
 
-import matplotlib
 import numpy as np
-from PIL import Image, ImageDraw, ImageFont, ImageOps
+from PIL import Image, ImageDraw, ImageOps
 
 from express_eqa.authoring.recording import encode_video
 from express_eqa.base.errors import EqaError
@@ -16,10 +14,11 @@ from express_eqa.runs.packing import read_rgb
 from express_eqa.runs.records import StepRecord
 from express_eqa.scoring.metrics import ScoredEpisode
 from express_eqa.scoring.scored_run import ScoredRun
+from express_eqa.web.captions import Caption, caption, usual_font, warn_of_missing_characters
 from express_eqa.web.outcomes import OUTCOMES, outcome_of
 from express_eqa.web.route_picture import ROUTE, RouteDrawing
 
-_PANEL, _WIDEST_MAP, _MARGIN, _TOP, _BOTTOM = 448, 600, 20, 60, 76
+_PANEL, _WIDEST_MAP, _MARGIN, _PADDING = 448, 600, 20, 16
 _INK, _SOFT, _WELL = "#1b1f27", "#5c6575", "#e9ecf1"
 _BEAT_MILLISECONDS = 200
 """One frame of the MP4."""
@@ -30,13 +29,32 @@ def episode_frames(run: RunFolder, question_id: str) -> list[Image.Image]:
     """A picture for each step of a finished episode. The last gives the answer and its marks."""
     episode = next(each for each in ScoredRun(run).episodes if each.question.id == question_id)
     drawing = RouteDrawing(run, question_id, (_WIDEST_MAP, _PANEL))
-    frames = []
-    for index, step in enumerate(drawing.steps, 1):
-        progress = " · ".join(filter(None, [f"Step {index} of {len(drawing.steps)}", step.mode]))
-        captions = _verdict(episode) if index == len(drawing.steps) else (step.reason, progress)
-        view, floor = _view(run, run.frame_path(question_id, index - 1), step), drawing.at(index - 1, True)
-        frames.append(_compose(episode.question.question, view, floor, captions, index / len(drawing.steps)))
-    return frames
+    steps, question = drawing.steps, episode.question.question
+    texts = [
+        (step.reason, " · ".join(filter(None, [f"Step {number} of {len(steps)}", step.mode])))
+        for number, step in enumerate(steps[:-1], 1)
+    ] + [_verdict(episode)]
+    warn_of_missing_characters([question, *(text for pair in texts for text in pair)])
+    floors = [drawing.at(index, True) for index in range(len(steps))]
+    # Every frame has room for the longest caption, and H.264 wants even sides.
+    width = _even(_PANEL + max(_PANEL, *(floor.width for floor in floors)) + 3 * _MARGIN)
+    room = width - 2 * _MARGIN
+    title = caption(question, room, 20, bold=True)
+    captions = [
+        (caption(main, room, 17, bold=number == len(steps)), caption(details, room, 14))
+        for number, (main, details) in enumerate(texts, 1)
+    ]
+    below = max(main.height + details.height for main, details in captions)
+    size = width, _even(title.height + _PANEL + below + 4 * _PADDING)
+    views = (_view(run, run.frame_path(question_id, index), step) for index, step in enumerate(steps))
+    return [
+        _compose(size, title, view, floor, pair, number / len(steps))
+        for number, (view, floor, pair) in enumerate(zip(views, floors, captions, strict=True), 1)
+    ]
+
+
+def _even(pixels: int) -> int:
+    return pixels + pixels % 2
 
 
 def _verdict(episode: ScoredEpisode) -> tuple[str, str]:
@@ -60,48 +78,33 @@ def _view(run: RunFolder, path: Path | None, step: StepRecord) -> Image.Image:
     view = ImageOps.contain(view, (2 * _PANEL, 2 * _PANEL))
     pen, scale = ImageDraw.Draw(view), view.width / camera.width
     if path is None:
-        pen.text((view.width / 2, view.height / 2), "This view was not kept.", _SOFT, _font(30), "mm")
+        pen.text((view.width / 2, view.height / 2), "This view was not kept.", _SOFT, usual_font(30), "mm")
     for marker in step.markers if path else ():
         x, y = np.clip(np.multiply(marker.pixel, scale), 28, np.subtract(view.size, 28))
         pen.circle((x, y), 24, "white", _INK, 3)
-        pen.text((x, y), marker.label, _INK, _font(28, "-Bold"), "mm")
+        pen.text((x, y), marker.label, _INK, usual_font(28, True), "mm")
     return view.reduce(2)
 
 
 def _compose(
-    question: str, view: Image.Image, floor: Image.Image, captions: tuple[str, str], done: float
+    size: tuple[int, int],
+    title: Caption,
+    view: Image.Image,
+    floor: Image.Image,
+    captions: tuple[Caption, Caption],
+    done: float,
 ) -> Image.Image:
-    # H.264 wants even sides.
-    map_width = max(_PANEL, floor.width + floor.width % 2)
-    width, below = _PANEL + map_width + 3 * _MARGIN, _TOP + _PANEL
-    frame = Image.new("RGB", (width, below + _BOTTOM), "white")
-    frame.paste(view, (_MARGIN + (_PANEL - view.width) // 2, _TOP + (_PANEL - view.height) // 2))
+    frame, top = Image.new("RGB", size, "white"), _even(title.height + 2 * _PADDING)
+    frame.paste(view, (_MARGIN + (_PANEL - view.width) // 2, top + (_PANEL - view.height) // 2))
     frame.paste(
-        floor, (width - _MARGIN - (map_width + floor.width) // 2, _TOP + (_PANEL - floor.height) // 2)
+        floor, ((frame.width + _PANEL + _MARGIN - floor.width) // 2, top + (_PANEL - floor.height) // 2)
     )
-    pen = ImageDraw.Draw(frame)
-    _write(pen, _TOP // 2, width, question, 20, "-Bold", _INK)
-    _write(pen, below + 24, width, captions[0], 17, "-Bold" if done == 1 else "", _INK)
-    _write(pen, below + 50, width, captions[1], 14, "", _SOFT)
-    pen.rectangle((0, frame.height - 4, width * done, frame.height), ROUTE)
+    pen, below = ImageDraw.Draw(frame), top + _PANEL + _PADDING * 3 // 4
+    title.draw(pen, _MARGIN, _PADDING, _INK)
+    captions[0].draw(pen, _MARGIN, below, _INK)
+    captions[1].draw(pen, _MARGIN, below + captions[0].height + 4, _SOFT)
+    pen.rectangle((0, frame.height - 4, frame.width * done, frame.height), ROUTE)
     return frame
-
-
-def _write(
-    pen: ImageDraw.ImageDraw, row: int, width: int, text: str, size: int, weight: str, colour: str
-) -> None:
-    """On one line: in smaller type if it is long, and then cut short."""
-    text, room = " ".join(text.split())[:300], width - 2 * _MARGIN
-    while size > 13 and _font(size, weight).getlength(text) > room:
-        size -= 1
-    while _font(size, weight).getlength(text) > room:
-        text = text[:-2] + "…"
-    pen.text((_MARGIN, row), text, colour, _font(size, weight), "lm")
-
-
-@cache
-def _font(size: int, weight: str = "") -> ImageFont.FreeTypeFont:
-    return ImageFont.truetype(Path(matplotlib.get_data_path()) / f"fonts/ttf/DejaVuSans{weight}.ttf", size)
 
 
 def _beats(frames: Sequence[Image.Image]) -> list[int]:

@@ -1,6 +1,7 @@
 """An agent's map layers as translucent pictures, a pixel a cell."""
 
-from typing import Any
+import itertools
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,32 +25,55 @@ _VALUE = [
     (round(255 - 35 * share), round(205 - 175 * share), round(40 + 50 * share), round(200 * share**1.2))
     for share in np.linspace(0, 1, _VALUE_LEVELS)
 ]
+_USUAL = ("free", "explored", "value", "regions")
+_OWN_COLOURS = ("#0b8f7a", "#c2255c", "#7a5c00", "#5f3dc4", "#d9480f", "#1864ab")
+OWN = "own-"
+"""Comes before the name of any other layer, so that it is never taken for one of ours."""
 
 
-def layer_pictures(maps: MapLayers) -> dict[str, Image.Image]:
-    """Palette pictures named `explored`, `value` and `regions`, of those that have something to show."""
+class Layer(NamedTuple):
+    picture: Image.Image
+    """With a palette."""
+    key: dict[str, str]
+    """Colours, by what they stand for."""
+
+
+def drawn_layers(maps: MapLayers) -> dict[str, Layer]:
+    """`explored`, `value`, `regions` and the agent's own, of those that have something to show."""
     layers = {name: layer for name, layer in maps.layers.items() if layer.ndim == 2 and layer.size}
-    pictures = {}
+    drawn = {}
     if shades := [
         (layers[name] != 0) * n for n, name in enumerate(("free", "explored"), 1) if name in layers
     ]:
-        pictures["explored"] = _paint(np.maximum.reduce(shades), _EXPLORED)
+        drawn["explored"] = Layer(_paint(np.maximum.reduce(shades), _EXPLORED), {})
     if "value" in layers:
         values = np.nan_to_num(layers["value"].astype(np.float32)).clip(0)
         if highest := values.max():
-            pictures["value"] = _paint(np.rint(values / highest * (_VALUE_LEVELS - 1)), _VALUE)
-    if regions_in(maps):
-        pictures["regions"] = _paint(
-            np.where(_labelled(layers["regions"]), layers["regions"] + 1, 0), _REGIONS
-        )
-    return pictures
+            drawn["value"] = Layer(_paint(np.rint(values / highest * (_VALUE_LEVELS - 1)), _VALUE), {})
+    if "regions" in layers and (labelled := _labelled(layers["regions"])).any():
+        named = (REGIONS[int(index)] for index in np.unique(layers["regions"][labelled]))
+        picture = _paint(np.where(labelled, layers["regions"] + 1, 0), _REGIONS)
+        drawn["regions"] = Layer(picture, {region: REGION_COLOURS[region] for region in named})
+    own = (name for name in layers if name not in _USUAL)
+    for name, colour in zip(own, itertools.cycle(_OWN_COLOURS)):
+        if layer := _own_layer(name, layers[name], colour):
+            drawn[OWN + name] = layer
+    return drawn
 
 
-def regions_in(maps: MapLayers) -> list[str]:
-    labels = maps.layers.get("regions")
-    if labels is None or labels.ndim != 2:
-        return []
-    return [REGIONS[int(index)] for index in np.unique(labels[_labelled(labels)])]
+def _own_layer(name: str, cells: NDArray[Any], colour: str) -> Layer | None:
+    """One colour, denser towards the highest value. Clear at NaN, and at 0 where nothing is lower."""
+    values = cells.astype(np.float64)
+    shown = np.isfinite(values)
+    if not values[shown].any():
+        return None
+    low, high = values[shown].min(), values[shown].max()
+    shown &= (values != 0) | (low < 0)
+    shares = (values - low) / (high - low) if high > low else np.ones_like(values)
+    alphas = np.linspace(30, 190, _VALUE_LEVELS).round()
+    palette = [_CLEAR, *((*ImageColor.getrgb(colour), alpha) for alpha in alphas)]
+    picture = _paint(np.where(shown, 1 + np.rint(shares * (_VALUE_LEVELS - 1)), 0), palette)
+    return Layer(picture, {name if cells.dtype == bool else f"{name}: {low:.3g} to {high:.3g}": colour})
 
 
 def _labelled(labels: NDArray[Any]) -> NDArray[np.bool_]:

@@ -9,16 +9,27 @@ from express_eqa.scoring.metrics import ScoredEpisode
 class Outcome(NamedTuple):
     label: str
     meaning: str
+    wrong: bool = False
+    """It is a wrong answer, and the label gives the cause as far as that is known."""
 
 
 OUTCOMES = {
     "right": Outcome("Right", "Correctness 4 or 5, and grounded where grounding counts."),
     "ungrounded": Outcome("Right but not grounded", "The last view does not show the subject."),
-    "misread": Outcome("Saw it and answered wrongly", "The last view shows the subject."),
-    "walked-on": Outcome("Saw it and walked on", "An earlier view showed the evidence; the last does not."),
-    "never-saw": Outcome("Never saw the evidence", "No view showed the evidence, and the answer is wrong."),
-    "out-of-view": Outcome("Wrong, subject not in view", "Nothing is known of the earlier views."),
-    "wrong": Outcome("Wrong", "Correctness 3 or less."),
+    "misread": Outcome(
+        "Saw it and answered wrongly", "It had the evidence before it when it answered.", True
+    ),
+    "walked-on": Outcome(
+        "Saw it and walked on", "An earlier view showed the evidence; the last does not.", True
+    ),
+    "out-of-steps": Outcome(
+        "Ran out of steps", "Its budget ended, and no view is known to show the subject.", True
+    ),
+    "never-saw": Outcome(
+        "Never saw the evidence", "It answered with steps left, and no view showed it.", True
+    ),
+    "out-of-view": Outcome("Wrong, subject not in view", "Nothing is known of the earlier views.", True),
+    "wrong": Outcome("Wrong", "Correctness 3 or less, for no known cause.", True),
     "failed": Outcome("Failed", "An error ended the episode. It scores zero."),
     "unjudged": Outcome("Not judged", "A mark is missing. `eqa score` adds it."),
     "answered": Outcome("Answered", "There is no reference answer to judge it by."),
@@ -45,10 +56,14 @@ def outcome_of(episode: ScoredEpisode | None) -> str:
 def _kind_of_mistake(episode: ScoredEpisode) -> str:
     """By the evidence boxes, or else by the judge's look at the last view."""
     seen, ever_seen = episode.summary.evidence_seen, episode.summary.evidence_ever_seen
-    if seen is None and episode.grounding is None:
-        return "wrong"
-    if episode.grounding if seen is None else seen:
+    if seen is None and episode.grounding is not None:
+        seen = episode.grounding > 0
+    if seen:
         return "misread"
-    if ever_seen is None:
-        return "out-of-view"
-    return "walked-on" if ever_seen else "never-saw"
+    if ever_seen:
+        return "walked-on"
+    if episode.summary.ending == "out_of_steps":
+        return "out-of-steps"
+    if seen is None:
+        return "wrong"
+    return "out-of-view" if ever_seen is None else "never-saw"

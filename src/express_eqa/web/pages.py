@@ -1,12 +1,14 @@
 """The templates and static files that the report and the local pages share."""
 
+import json
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from express_eqa import __version__
-from express_eqa.scoring.metrics import METRICS
+from express_eqa.benchmarks.registry import task_of
 from express_eqa.web.outcomes import OUTCOMES
 
 STATIC = Path(__file__).with_name("static")
@@ -19,7 +21,8 @@ _templates = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-_templates.globals.update(version=__version__, METRICS=METRICS, OUTCOMES=OUTCOMES)
+_templates.globals.update(version=__version__, OUTCOMES=OUTCOMES, task_of=task_of)
+_templates.filters["json"] = partial(json.dumps, ensure_ascii=False)
 _templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
 
 

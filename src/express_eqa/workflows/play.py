@@ -4,6 +4,8 @@ import logging
 from collections.abc import Iterable
 from pathlib import Path
 
+from express_eqa.authoring.origin import origin_of
+from express_eqa.authoring.review import unreviewed_notice
 from express_eqa.benchmarks.reading import questions_file, read_questions
 from express_eqa.benchmarks.selection import select
 from express_eqa.runs.identity import new_manifest
@@ -14,7 +16,6 @@ from express_eqa.runs.settings import RunSettings
 from express_eqa.web.play.app import play_app
 from express_eqa.web.play.session import Session
 from express_eqa.web.server import listen, serve
-from express_eqa.workflows.review import usual_scenes_root
 from express_eqa.workflows.run_result import RunResult, check_scoring, conclude
 
 _log = logging.getLogger(__name__)
@@ -23,8 +24,8 @@ _log = logging.getLogger(__name__)
 def play(
     dataset: str | Path,
     *,
-    out: Path,
-    scenes: Path | None = None,
+    out: str | Path,
+    scenes: str | Path | None = None,
     settings: RunSettings | None = None,
     types: Iterable[str] | None = None,
     scene_ids: Iterable[str] | None = None,
@@ -40,7 +41,9 @@ def play(
     The arguments are those of `eqa play`.
     """
     source, settings = questions_file(Path(dataset)), settings or RunSettings()
-    root, questions = scenes or usual_scenes_root(source), read_questions(source)
+    root, out, questions = Path(scenes or origin_of(source).scenes), Path(out), read_questions(source)
+    if notice := unreviewed_notice(source):
+        _log.warning(notice)
     selection = select(questions, types=types, scenes=scene_ids, ids=ids)
     selection = select(without_missing_scenes(selection, root) if skip_missing else selection, limit=limit)
     check_scenes(selection, root, source)

@@ -11,11 +11,12 @@ import numpy as np
 from fastapi import FastAPI
 from pydantic import Field
 
+from express_eqa.authoring.decisions import digest
+from express_eqa.authoring.media import STOREY_METRES
 from express_eqa.base.contract import Observation
 from express_eqa.base.errors import EqaError
 from express_eqa.base.schema import Settings
 from express_eqa.runs.packing import encode_jpeg
-from express_eqa.scoring.metrics import METRICS
 from express_eqa.scoring.scores import Scores
 from express_eqa.web.play import controls
 from express_eqa.web.play.session import Session
@@ -53,7 +54,7 @@ def play_app(session: Session, score: Callable[[], Scores | None]) -> FastAPI:
         with lock:
             observation = session.episode.observe()
             if action.seen != _moment(session):
-                raise EqaError("This view was out of date, so nothing was done. Is another tab open?")
+                raise EqaError("This view was out of date, so nothing was done. Here is the present one.")
             yield observation
 
     @app.get("/api/state")
@@ -64,19 +65,24 @@ def play_app(session: Session, score: Callable[[], Scores | None]) -> FastAPI:
     @app.post("/api/turn")
     def turn(action: _Turn) -> dict[str, Any]:
         with acting(action) as observation:
-            session.move(controls.turn(observation, action.degrees))
+            degrees = action.degrees
+            session.move(
+                controls.discrete(degrees) if session.discrete else controls.turn(observation, degrees)
+            )
             return _state(session)
 
     @app.post("/api/click")
     def click(action: _Click) -> dict[str, Any]:
         with acting(action) as observation:
+            if session.discrete:
+                raise EqaError("This protocol allows only steps and turns. Use the keys.")
             session.move(controls.click(observation, action.across, action.down, action.degrees))
             return _state(session)
 
     @app.post("/api/forward")
     def forward(action: _Action) -> dict[str, Any]:
         with acting(action) as observation:
-            if move := controls.forward(observation):
+            if move := controls.discrete(None) if session.discrete else controls.forward(observation):
                 session.move(move)
             return _state(session) | {"blocked": move is None}
 
@@ -97,7 +103,8 @@ def play_app(session: Session, score: Callable[[], Scores | None]) -> FastAPI:
 
 
 def _moment(session: Session) -> str:
-    return f"{session.answered}/{len(session.trail)}"
+    """It differs with anything that a person acts on, also after a restart on another set."""
+    return digest(session.answered, session.scene_id, session.episode.task, session.trail)
 
 
 def _state(session: Session) -> dict[str, Any]:
@@ -117,14 +124,17 @@ def _state(session: Session) -> dict[str, Any]:
         "budget": episode.budget,
         "walked": episode.path_length,
         "refused": not observation.move_succeeded,
+        "discrete": session.discrete,
         "trail": [(*pose.position[::2], math.degrees(pose.yaw)) for pose in session.trail],
+        "heights": [pose.position[1] - session.trail[0].position[1] for pose in session.trail],
+        "storey": STOREY_METRES,
     }
 
 
 def _figures(scores: Scores) -> dict[str, Any]:
     figures = [
-        {"label": metric.label, "value": f"{value:.{metric.decimals}f}"}
-        for key, metric in METRICS.items()
-        if metric.headline and (value := getattr(scores, key)) is not None
+        {"label": column.label, "value": f"{estimate.mean:.{column.decimals}f}", "meaning": column.meaning}
+        for key, column in scores.columns.items()
+        if column.headline and (estimate := scores.estimate(key))
     ]
     return {"figures": figures, "notes": scores.notes}

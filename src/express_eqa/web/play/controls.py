@@ -5,10 +5,12 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from express_eqa.base.contract import Move, Observation, Trace
+from express_eqa.base.contract import Action, Move, Observation, Trace
+from express_eqa.base.errors import EqaError
 from express_eqa.base.geometry import Floats, vec3, yaw_towards
 
 _CELLS_ACROSS = 128
+_TURN_DEGREES = 30
 _LEVEL = math.cos(math.radians(35))
 _STRIDE, _SHORTEST_STRIDE = 1.0, 0.1
 _BODY_RADIUS, _KEEP_CLEAR, _KERB = 0.15, 0.35, 0.25
@@ -29,7 +31,9 @@ def click(observation: Observation, across: float, down: float, degrees: float |
     """
     pose, camera, level = observation.pose, observation.camera, level_ground(observation)
     cell = _index(down, level.shape[0]), _index(across, level.shape[1])
-    bearing = math.atan((0.5 - across) * camera.width / camera.focal_length)
+    tilt, drop = math.radians(camera.tilt_degrees), (down - 0.5) * camera.height
+    ahead = camera.focal_length * math.cos(tilt) + drop * math.sin(tilt)
+    bearing = math.atan2((0.5 - across) * camera.width, ahead)
     if not level[cell]:
         return turn(observation, math.degrees(bearing) if degrees is None else degrees)
     target = vec3(_coarse_points(observation)[0][cell])
@@ -54,6 +58,16 @@ def forward(observation: Observation) -> Move | None:
     if metres < _SHORTEST_STRIDE:
         return None
     return Move(vec3(pose.position - metres * pose.matrix[:, 2]), pose.yaw, Trace("walk", "Stepped forward."))
+
+
+def discrete(degrees: float | None) -> Action:
+    """A turn, or with None a step forward, where the protocol allows only those."""
+    if degrees is None:
+        return Action("move_forward", Trace("walk", "Stepped forward."))
+    if abs(degrees) != _TURN_DEGREES:
+        raise EqaError(f"This protocol allows only steps forward and turns of {_TURN_DEGREES}°.")
+    side = "left" if degrees > 0 else "right"
+    return Action("turn_left" if degrees > 0 else "turn_right", Trace("turn", f"Turned {side}."))
 
 
 def _coarse_points(observation: Observation) -> tuple[Floats, NDArray[np.bool_]]:

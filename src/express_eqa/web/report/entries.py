@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import Literal
 
 from express_eqa.benchmarks.question import Question
 from express_eqa.runs.folder import RunFolder
@@ -9,6 +10,8 @@ from express_eqa.runs.packing import safe_name
 from express_eqa.scoring.metrics import ScoredEpisode
 from express_eqa.scoring.scored_run import ScoredRun
 from express_eqa.web.outcomes import outcome_of
+
+Standing = Literal["won", "lost", "both", "neither"]
 
 
 @dataclass(frozen=True)
@@ -23,6 +26,11 @@ class Attempt:
     def outcome(self) -> str:
         return outcome_of(self.episode)
 
+    @property
+    def right(self) -> bool | None:
+        """None where there is no mark."""
+        return None if self.outcome in ("unjudged", "answered", "unfinished") else self.outcome == "right"
+
 
 @dataclass(frozen=True)
 class Entry:
@@ -30,6 +38,19 @@ class Entry:
     """Of its page and its folder of pictures."""
     question: Question
     attempts: list[Attempt] = field(default_factory=list)
+
+    @property
+    def scene(self) -> str:
+        return self.question.scene_id.rpartition("/")[2]
+
+    def standing(self, attempt: Attempt) -> Standing | None:
+        """A later run's result against the baseline's. None unless both have a mark."""
+        baseline = self.attempts[0]
+        if baseline.number or not attempt.number or None in (baseline.right, attempt.right):
+            return None
+        if attempt.right == baseline.right:
+            return "both" if attempt.right else "neither"
+        return "won" if attempt.right else "lost"
 
 
 def named_runs(folders: Sequence[RunFolder]) -> list[ScoredRun]:

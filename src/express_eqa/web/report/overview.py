@@ -1,58 +1,87 @@
-"""What the first page shows: figures, outcomes, differences and the list of episodes."""
+"""What the first page shows: figures, outcomes, and the differences between runs."""
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from express_eqa.base.errors import EqaError
 from express_eqa.models.calls import Usage
 from express_eqa.scoring.comparison import Pairing, compare_runs
-from express_eqa.scoring.metrics import METRICS
+from express_eqa.scoring.metrics import Column
 from express_eqa.scoring.scored_run import ScoredRun
-from express_eqa.scoring.scores import Scores
+from express_eqa.scoring.scores import Scores, columns_of
 from express_eqa.web.outcomes import OUTCOMES
-from express_eqa.web.report.entries import Attempt, Entry
+from express_eqa.web.report.entries import Attempt, Entry, Standing
 
-_MEANINGS = {
-    "C": "Correctness, as far as the last view supports it",
-    "C_star": "Correctness alone, out of 100",
-    "E_path": "C, weighted by how direct the walk was",
-    "accuracy": "Right choices, per cent",
-    "llm_match": "Agreement with the reference answer",
-    "efficiency": "LLM-Match, weighted by how direct the walk was",
-    "d_T": "Metres left to the goal; lower is better",
-}
+
+class Axis(NamedTuple):
+    """Of a chart, in four equal parts."""
+
+    low: float
+    high: float
+
+    @property
+    def ticks(self) -> list[float]:
+        return [round(self.low + (self.high - self.low) * part / 4, 12) for part in range(5)]
+
+    def span(self, *ends: float) -> str:
+        """The CSS that places a bar between two values."""
+        left, right = (min(max((end - self.low) / (self.high - self.low), 0), 1) for end in sorted(ends))
+        return f"left: {left:.1%}; right: {1 - right:.1%}"
 
 
 def overview_values(runs: Sequence[ScoredRun], entries: Sequence[Entry]) -> dict[str, Any]:
     scores = [scored.scores for scored in runs]
-    present = [key for key in METRICS if any(getattr(each, key) is not None for each in scores)]
-    headline = [key for key in present if METRICS[key].headline]
-    counts = Counter((attempt.number, attempt.outcome) for entry in entries for attempt in entry.attempts)
+    columns = columns_of(scores)
+    headline = [key for key, column in columns.items() if column.headline]
+    tally = Counter((attempt.outcome, attempt.number) for entry in entries for attempt in entry.attempts)
+    counts = {key: [tally[key, number] for number in range(len(runs))] for key in OUTCOMES}
+    outcomes = [key for key in OUTCOMES if any(counts[key])]
+    causes = [key for key in outcomes if OUTCOMES[key].wrong]
     pairings, mismatches = _pairings(runs)
     return {
         "runs": runs,
         "headline": headline,
-        "others": [key for key in present if key not in headline],
-        "meanings": _MEANINGS,
+        "others": [key for key in columns if key not in headline],
+        "columns": columns,
         "types": sorted({name for each in scores for name in each.by_type}),
-        "axes": {key: _axis_end(scores, key) for key in headline},
-        "outcomes": [key for key in OUTCOMES if any(counts[number, key] for number in range(len(runs)))],
+        "axes": {key: _axis(scores, key, columns[key]) for key in headline},
+        "outcomes": outcomes,
+        "causes": causes,
+        "wrong_counts": [sum(counts[key][number] for key in causes) for number in range(len(runs))],
         "counts": counts,
         "pairings": pairings,
-        "mismatches": mismatches,
-        "listing": {
-            "runs": [each.run for each in scores],
-            "outcomes": {key: outcome.label for key, outcome in OUTCOMES.items()},
-            "entries": [_listed(entry) for entry in entries],
-        },
+        "mismatches": [*_other_questions(runs, entries), *mismatches],
+        "standings": _standings(entries),
+        "entries": entries,
     }
 
 
 def total_usage(scored: ScoredRun) -> Usage:
     """Of the agent's models, over all episodes."""
     return sum((usage for each in scored.episodes for usage in each.summary.usage.values()), Usage())
+
+
+def _other_questions(runs: Sequence[ScoredRun], entries: Sequence[Entry]) -> list[str]:
+    shared = sum(len(entry.attempts) == len(runs) for entry in entries)
+    if shared == len(entries):
+        return []
+    sizes = ", ".join(f"{scored.scores.run} has {len(scored.run.questions):,}" for scored in runs)
+    return [
+        f"These runs are over different questions: {sizes}, and they share {shared:,}. Each run's figures "
+        "are over its own questions, so compare only the paired differences."
+    ]
+
+
+def _standings(entries: Sequence[Entry]) -> dict[int, dict[Standing, list[tuple[Entry, Attempt]]]]:
+    """For each later run, its questions by how it fared against the baseline."""
+    found: dict[int, dict[Standing, list[tuple[Entry, Attempt]]]] = defaultdict(lambda: defaultdict(list))
+    for entry in entries:
+        for attempt in entry.attempts:
+            if standing := entry.standing(attempt):
+                found[attempt.number][standing].append((entry, attempt))
+    return dict(sorted(found.items()))
 
 
 def _pairings(runs: Sequence[ScoredRun]) -> tuple[list[Pairing], list[str]]:
@@ -69,38 +98,15 @@ def _pairings(runs: Sequence[ScoredRun]) -> tuple[list[Pairing], list[str]]:
     return pairings, mismatches
 
 
-def _axis_end(scores: Sequence[Scores], key: str) -> float:
-    """The metric's maximum, or else a multiple of 4 past every bar, so that the quarters are whole."""
-    if math.isfinite(METRICS[key].maximum):
-        return METRICS[key].maximum
+def _axis(scores: Sequence[Scores], key: str, column: Column) -> Axis:
+    """The metric's own range, or else round numbers that hold zero and every bar."""
+    if math.isfinite(column.maximum - column.minimum) and column.minimum < column.maximum:
+        return Axis(column.minimum, column.maximum)
     estimates = (figures.estimate(key) for each in scores for figures in each.by_type.values())
-    return 4 * (max((each.mean for each in estimates if each), default=0) * 1.25 // 4 + 1)
-
-
-def _listed(entry: Entry) -> dict[str, Any]:
-    question = entry.question
-    return {
-        "name": entry.name,
-        "id": question.id,
-        "type": question.type,
-        "scene": question.scene_id.rpartition("/")[2],
-        "question": question.question,
-        "answer": question.answer,
-        "attempts": [_listed_attempt(attempt) for attempt in entry.attempts],
-    }
-
-
-def _listed_attempt(attempt: Attempt) -> dict[str, Any]:
-    listed: dict[str, Any] = {"run": attempt.number, "outcome": attempt.outcome}
-    if episode := attempt.episode:
-        summary = episode.summary
-        listed |= {
-            "response": summary.error or summary.response,
-            "view": summary.frame_hash and True,
-            "correctness": episode.correctness,
-            "grounding": episode.grounding,
-            "steps": summary.steps,
-            "path": summary.path_length and round(summary.path_length, 2),
-            "distance": summary.final_distance and round(summary.final_distance, 2),
-        }
-    return {key: value for key, value in listed.items() if value is not None}
+    ends = [0.0, *(1.2 * each.mean for each in estimates if each)]
+    low, high = min(ends), max(ends)
+    least = (high - low or 1) / (3 if low < 0 < high else 4)
+    unit = 10.0 ** math.floor(math.log10(least))
+    part = next(unit * times for times in (1, 2, 3, 5, 10) if unit * times >= least)
+    first = math.floor(low / part) * part
+    return Axis(first, first + 4 * part)

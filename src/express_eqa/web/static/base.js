@@ -34,13 +34,16 @@ function onKeys(actions) {
     // A field keeps the focus for a moment after its dialog has closed.
     const focused = (selector) => event.target.matches(selector) && event.target.checkVisibility();
     const typing = focused("select, input[type=text], input[type=search]");
-    const pressing = [" ", "Enter"].includes(event.key) && focused("a, button, summary, [type=checkbox]");
+    const pressing = [" ", "Enter"].includes(event.key) && focused("a, button, summary");
     const action = actions[event.key.toLowerCase()];
     if (!action || typing || pressing || event.ctrlKey || event.metaKey || event.altKey) return;
     event.preventDefault();
     action(event);
   });
 }
+
+// After a click with the mouse, Space and Enter are the page's keys again, and do not repeat the click.
+document.addEventListener("click", ({ detail, target }) => detail && target.closest("button, summary")?.blur());
 
 if (remembered("theme")) document.documentElement.dataset.theme = remembered("theme");
 document.addEventListener("DOMContentLoaded", () => {

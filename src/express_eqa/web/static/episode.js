@@ -2,8 +2,9 @@
 "use strict";
 
 const MILLISECONDS_A_STEP = 800;
-const REFUSALS = { unreachable: "no route leads there", unseen: "it leads too far from everything seen" };
 const { files, replays } = pageData();
+const address = new URLSearchParams(location.hash.slice(1));
+const selection = selectionIn(address);
 const [scrubber, toggles] = [$("#scrubber"), $$(".layers input")];
 const modes = [...new Set(replays.flatMap((replay) => replay?.steps.map((step) => step.mode) ?? []))].sort();
 const modeClass = (mode) => `series-${{ "": 7, answer: 4, frontier: 0 }[mode] ?? [1, 2, 3, 5][modes.indexOf(mode) % 4]}`;
@@ -18,20 +19,33 @@ class Player {
       cell.addEventListener("click", () => seek(index + 1));
       return cell;
     });
-    fill($(".timeline", stage), {}, this.cells);
+    fill($(".timeline", stage), {}, this.cells).classList.toggle("dense", this.cells.length > 60);
   }
 
   show(wanted, layers) {
     const { steps } = this.replay;
     const index = Math.min(wanted, steps.length - 1);
     this.showView(steps[index], layers);
-    this.map.show(index, layers);
+    const keys = this.map.show(index, layers).flatMap((layer) => layer.key);
+    const swatch = ([name, colour]) => html("span", { class: "swatch", style: `--tone: ${colour}` }, name);
+    fill($(".region-key", this.stage), {}, keys.map(swatch));
+    this.showStorey(steps[index]);
     this.cells.forEach((cell, each) => cell.classList.toggle("current", each === index));
-    const regions = Object.entries((layers.regions && steps[index].maps?.regions) || {});
-    const key = regions.map(([name, colour]) => html("span", { class: "swatch", style: `--tone: ${colour}` }, name));
-    fill($(".region-key", this.stage), {}, key);
-    fill($(".step div", this.stage), {}, describeStep(steps, index));
+    const mode = steps[index].mode && html("span", { class: `chip ${modeClass(steps[index].mode)}` }, steps[index].mode);
+    const heading = html("h3", {}, `Step ${index + 1} of ${steps.length}`, mode || null);
+    fill($(".step div", this.stage), {}, [heading, describeStep(steps, index, files)]);
     if (steps[index + 1]?.view) new Image().src = files + steps[index + 1].view;
+  }
+
+  showStorey(step) {
+    const { floors, steps, goal } = this.replay;
+    const rise = this.map.floor && this.map.floor.height - floors[steps[0].floor].height;
+    const words = [
+      Object.keys(floors).length > 1 && (rise ? `${Math.abs(rise).toFixed(1)} m ${rise > 0 ? "above" : "below"} the start.` : "The start's storey."),
+      Object.keys(floors).length === 1 && this.map.isElsewhere(step.at) && "The agent is on another storey.",
+      goal && this.map.isElsewhere(goal) && `The goal is ${goal[2] > this.map.floor.height ? "upstairs" : "downstairs"}.`,
+    ].filter(Boolean);
+    fill($(".storey", this.stage), {}, [words.join(" ")]).hidden = words.length === 0;
   }
 
   showView(step, layers) {
@@ -49,43 +63,20 @@ class Player {
   }
 }
 
-function describeStep(steps, index) {
-  const step = steps[index];
-  const mode = step.mode && html("span", { class: `chip ${modeClass(step.mode)}` }, step.mode);
-  const values = step.markers.map(({ label, value }) => `${label} ${value.toFixed(2)}`).join("  ·  ");
-  const spoken = step.calls.filter((call) => call.prompt || call.reply || call.error || call.probabilities);
-  const silent = step.calls.filter((call) => !spoken.includes(call));
-  const roles = [...new Set(silent.map((call) => call.role))].join(" and ");
-  return [
-    html("h3", {}, `Step ${index + 1} of ${steps.length}`, mode || null),
-    step.reason ? html("p", { class: "reason", dir: "auto" }, step.reason) : null,
-    html("small", {}, describeMove(step, index === steps.length - 1)),
-    step.elsewhere && html("small", {}, "This step is on another floor than the one shown."),
-    values ? html("div", { class: "call" }, html("small", {}, "Marker values"), html("p", {}, values)) : null,
-    spoken.map(describeCall),
-    silent.length > 0 && html("small", { class: "call" }, plural(silent.length, `${roles} call`)),
-  ];
-}
-
-function describeMove(step, last) {
-  if (last) return "The episode ended here.";
-  if (step.refusal) return `The move was refused: ${REFUSALS[step.refusal]}.`;
-  return step.distance ? `Then it walked ${step.distance.toFixed(1)} m.` : "Then it turned on the spot.";
-}
-
-function describeCall(call) {
-  const likeliest = Object.entries(call.probabilities ?? {}).sort((a, b) => b[1] - a[1]).slice(0, 4);
-  const odds = likeliest.map(([option, share]) =>
-    html("div", { class: "odds", style: `--share: ${100 * share}%` }, option, html("b", {}, `${Math.round(100 * share)}%`)),
-  );
-  return html(
-    "div",
-    { class: "call" },
-    html("small", {}, [call.role, call.model.split("/").pop(), call.cached && "cached"].filter(Boolean).join(" · ")),
-    call.reply && !odds.length ? html("p", { class: "reply", dir: "auto" }, call.reply) : odds,
-    call.error && html("p", { class: "notice failure" }, call.error),
-    call.prompt && html("details", {}, html("summary", {}, "Prompt"), html("pre", {}, call.prompt)),
-  );
+/** Previous and Next keep to the list that the person came from, and Episodes leads back to its place there. */
+function showNeighbours(navigation) {
+  const isThis = (entry) => entry.name === navigation.dataset.name;
+  const selected = selectedEntries(selection);
+  const entries = selected.some(isThis) ? selected : LISTING.entries;
+  const place = entries.findIndex(isThis);
+  const link = (rel, entry, title, text) => entry && html("a", { rel, href: episodeAddress("", entry, selection), title }, text);
+  const filtered = entries.length < LISTING.entries.length && html("span", { class: "wordy" }, " selected");
+  fill(navigation, {}, [
+    link("prev", entries[place - 1], "Key: P", "‹ Previous"),
+    html("span", {}, `${(place + 1).toLocaleString("en")} of ${entries.length.toLocaleString("en")}`, filtered),
+    link("next", entries[place + 1], "Key: N", "Next ›"),
+  ]);
+  $("#back").hash = `episodes?${new URLSearchParams([...selection, ["at", navigation.dataset.name]])}`;
 }
 
 const players = $$(".attempt").flatMap((attempt, index) =>
@@ -111,7 +102,7 @@ function pause() {
 function seek(step) {
   pause();
   show(step);
-  history.replaceState(null, "", `#step=${scrubber.value}`);
+  history.replaceState(null, "", `#${new URLSearchParams([...selection, ["step", scrubber.value]])}`);
 }
 
 function playOrPause() {
@@ -125,7 +116,8 @@ function playOrPause() {
 }
 
 for (const toggle of toggles) {
-  toggle.disabled = !allSteps.some((step) => step[toggle.name]?.length || step.maps?.layers[toggle.name]);
+  const has = (step) => step[toggle.name]?.length || step.maps?.layers.some((layer) => layer.name === toggle.name);
+  toggle.disabled = !allSteps.some(has);
   toggle.checked = remembered(`layer-${toggle.name}`) ?? toggle.checked;
   toggle.addEventListener("change", () => {
     remembered(`layer-${toggle.name}`, toggle.checked);
@@ -147,4 +139,5 @@ onKeys({
 
 scrubber.max = lastStep;
 $("#controls").hidden = players.length === 0;
-show(Number(new URLSearchParams(location.hash.slice(1)).get("step")) || lastStep);
+if ($("#neighbours")) showNeighbours($("#neighbours"));
+show(Number(address.get("step")) || lastStep);
