@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 
-_UNITS = (
+NUMBER_NAMES = (
     "zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve",
     "thirteen", "fourteen", "fifteen", "sixteen", "seventeen", "eighteen", "nineteen",
 )  # fmt: skip
+"""From zero to nineteen."""
 _TENS = ("twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety")
-_VALUES = {name: value for value, name in enumerate(_UNITS)} | {
+_VALUES = {name: value for value, name in enumerate(NUMBER_NAMES)} | {
     name: 20 + 10 * index for index, name in enumerate(_TENS)
 }
 _MULTIPLIERS = {"dozen": 12, "hundred": 100, "thousand": 1000}
