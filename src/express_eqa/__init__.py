@@ -1,21 +1,52 @@
 """Embodied question answering: EXPRESS-Bench, Fine-EQA and the EAC score.
 
-The names exported here are the Python interface. The packages below are internal.
+The names exported here, by `express_eqa.mapping` and by `express_eqa.perception` are the Python interface.
+Everything else is internal.
 """
 
-import importlib
 import os
 from typing import TYPE_CHECKING
 
+from express_eqa.base.exports import lazy_getattr
+
 if TYPE_CHECKING:
-    from express_eqa.base.contract import Agent, Answer, Move, Observation, Task, Trace
+    from express_eqa.base.contract import (
+        Action,
+        Agent,
+        Answer,
+        MapLayers,
+        Marker,
+        Move,
+        Observation,
+        Task,
+        Trace,
+    )
     from express_eqa.base.errors import EqaError
-    from express_eqa.base.geometry import Camera, Pose
+    from express_eqa.base.geometry import Box, Camera, Pose
+    from express_eqa.benchmarks.benchmark import Benchmark, QuestionFile
+    from express_eqa.benchmarks.question import Question
+    from express_eqa.benchmarks.reading import read_questions
+    from express_eqa.env.sensors import Sensor
+    from express_eqa.models.messages import ChatRequest, Message
+    from express_eqa.models.protocols import ModelFailure, Models, ServerFailure
+    from express_eqa.models.providers import Meter
     from express_eqa.runs.config import load_settings
-    from express_eqa.workflows.ask import ask
+    from express_eqa.runs.settings import RunSettings
+    from express_eqa.scoring.comparison import Comparison
+    from express_eqa.scoring.judges.marks import Judge, Mark
+    from express_eqa.scoring.metrics import Metric, ScoredEpisode
+    from express_eqa.scoring.scores import Scores
+    from express_eqa.scoring.tables import format_comparison, format_scores
+    from express_eqa.workflows.ask import AskResult, ask
+    from express_eqa.workflows.check_agent import check_agent
+    from express_eqa.workflows.compare import compare
+    from express_eqa.workflows.results import results, results_frame
     from express_eqa.workflows.run import run
+    from express_eqa.workflows.run_result import RunResult
     from express_eqa.workflows.score import score
+    from express_eqa.workflows.sweep import SweepResult, sweep
     from express_eqa.world.navmesh.mesh import NavMesh
+    from express_eqa.world.settings import SceneSettings
     from express_eqa.world.simulator import Simulator
 
 # OpenBLAS reads this as numpy loads. Its threads would spin after each small product, and starve the models.
@@ -23,26 +54,54 @@ os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
 
 __version__ = "0.3.0"
 __all__ = [
-    "Agent", "Answer", "Camera", "EqaError", "Move", "NavMesh", "Observation", "Pose", "Simulator",
-    "Task", "Trace", "ask", "load_settings", "run", "score",
+    "Action", "Agent", "Answer", "AskResult", "Benchmark", "Box", "Camera", "ChatRequest", "Comparison",
+    "EqaError", "Judge", "MapLayers", "Mark", "Marker", "Message", "Meter", "Metric", "ModelFailure",
+    "Models", "Move", "NavMesh", "Observation", "Pose", "Question", "QuestionFile", "RunResult",
+    "RunSettings", "SceneSettings", "ScoredEpisode", "Scores", "Sensor", "ServerFailure", "Simulator",
+    "SweepResult", "Task", "Trace", "ask", "check_agent", "compare", "format_comparison", "format_scores",
+    "load_settings", "read_questions", "results", "results_frame", "run", "score", "sweep",
 ]  # fmt: skip
 
-# Imported on first use, so that `eqa --help` stays instant.
-_MODULES = {
-    "base.contract": ("Agent", "Answer", "Move", "Observation", "Task", "Trace"),
-    "base.errors": ("EqaError",),
-    "base.geometry": ("Camera", "Pose"),
-    "runs.config": ("load_settings",),
-    "workflows.ask": ("ask",),
-    "workflows.run": ("run",),
-    "workflows.score": ("score",),
-    "world.navmesh.mesh": ("NavMesh",),
-    "world.simulator": ("Simulator",),
-}
-
-
-def __getattr__(name: str) -> object:
-    for module, names in _MODULES.items():
-        if name in names:
-            return getattr(importlib.import_module(f"{__name__}.{module}"), name)
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+__getattr__ = lazy_getattr(
+    __name__,
+    {
+        "base.contract": (
+            "Action",
+            "Agent",
+            "Answer",
+            "MapLayers",
+            "Marker",
+            "Move",
+            "Observation",
+            "Task",
+            "Trace",
+        ),
+        "base.errors": ("EqaError",),
+        "base.geometry": ("Box", "Camera", "Pose"),
+        "benchmarks.benchmark": ("Benchmark", "QuestionFile"),
+        "benchmarks.question": ("Question",),
+        "benchmarks.reading": ("read_questions",),
+        "env.sensors": ("Sensor",),
+        "models.messages": ("ChatRequest", "Message"),
+        "models.protocols": ("ModelFailure", "Models", "ServerFailure"),
+        "models.providers": ("Meter",),
+        "runs.config": ("load_settings",),
+        "runs.settings": ("RunSettings",),
+        "scoring.comparison": ("Comparison",),
+        "scoring.judges.marks": ("Judge", "Mark"),
+        "scoring.metrics": ("Metric", "ScoredEpisode"),
+        "scoring.scores": ("Scores",),
+        "scoring.tables": ("format_comparison", "format_scores"),
+        "workflows.ask": ("AskResult", "ask"),
+        "workflows.check_agent": ("check_agent",),
+        "workflows.compare": ("compare",),
+        "workflows.results": ("results", "results_frame"),
+        "workflows.run": ("run",),
+        "workflows.run_result": ("RunResult",),
+        "workflows.score": ("score",),
+        "workflows.sweep": ("SweepResult", "sweep"),
+        "world.navmesh.mesh": ("NavMesh",),
+        "world.settings": ("SceneSettings",),
+        "world.simulator": ("Simulator",),
+    },
+)

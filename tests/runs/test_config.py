@@ -3,7 +3,7 @@ import pytest
 from express_eqa.base.dotted import flatten
 from express_eqa.base.errors import EqaError
 from express_eqa.runs import released
-from express_eqa.runs.config import load_settings, parse_assignments
+from express_eqa.runs.config import load_settings, parse_assignments, with_overrides
 from express_eqa.runs.settings import RunSettings
 
 # The keys and values of the released Fine-EQA's configuration.
@@ -99,6 +99,7 @@ def test_an_empty_file_gives_the_defaults(load):
         ("- seed", "must hold lines of"),
         ("seed: [1", "is not valid YAML"),
         ("seed: \x00", "is not YAML text"),
+        ("agent: &a {mine: *a}", "nested too deeply"),
         ("protocol: &p {camera: *p}", "unknown setting 'protocol.camera.camera'"),
     ],
 )
@@ -122,3 +123,18 @@ def test_only_the_default_answering_model_is_guided_unless_told_otherwise():
     assert load_settings(models=["answer=openai:big"]).agent.answering == "plain"
     told = load_settings(models=["openai:big"], overrides={"agent.answering": "guided"})
     assert told.agent.answering == "guided"
+
+
+def test_a_components_settings_are_kept_for_it_to_check(load):
+    text = "agent:\n  plan: {rooms: [a, b]}\njudge: mine\njudge.strict: yes\nmetric:\n  my.module:M.cap: 3"
+    settings = load(text, models=["planner=openai:m"])
+    assert settings.agent_settings == {"plan.rooms": ["a", "b"]}
+    assert (settings.judge, settings.judge_settings) == ("mine", {"strict": "yes"})
+    assert settings.metric_settings == {"my.module:M": {"cap": "3"}}
+    assert settings.models.endpoint("planner").model == "openai:m"
+
+
+def test_overrides_on_finished_settings_give_what_loading_them_together_gives():
+    first = {"agent.mine": 1, "agent.visits.looks": 2, "models.answer": "openai:big", "metric.m.k": 1}
+    second = {"seed": "3", "models.answer": None, "agent.mine": 2}
+    assert with_overrides(load_settings(overrides=first), second) == load_settings(overrides=first | second)

@@ -4,6 +4,7 @@ import pytest
 
 from express_eqa.base.errors import EqaError
 from express_eqa.runs.executors.dispatch import Dispatcher, WorkerLost
+from express_eqa.runs.outcome import Outcome
 from express_eqa.runs.packing import pack_failure
 from tests.support.scored_runs import question
 
@@ -35,7 +36,7 @@ class FakeWorker:
     def submit(self, question):
         self.given.append(question)
         self.error = self.error or self.fleet.errors.get(question.id)
-        return settled(self.error or pack_failure(question, "done"))
+        return settled(self.error or Outcome(pack_failure(question, "done")))
 
     def stop(self):
         self.stopped = True
@@ -56,16 +57,16 @@ def test_workers_share_a_single_scene():
 
 def test_only_the_question_that_brings_workers_down_is_blamed():
     episodes = Dispatcher(Fleet({"4": WorkerLost("it crashed")}), 2, 4).run(QUESTIONS)
-    outcomes = sorted((int(episode.summary.id), episode.summary.error) for episode in episodes)
+    outcomes = sorted((int(each.episode.summary.id), each.episode.summary.error) for each in episodes)
     assert outcomes == [
-        (n, "It ended its worker three times: it crashed" if n == 4 else "done") for n in range(12)
+        (n, "It ended its worker each time that it ran: it crashed" if n == 4 else "done") for n in range(12)
     ]
 
 
 def test_an_error_for_the_user_ends_the_run_after_the_work_that_had_finished():
     fleet, finished = Fleet({"4": EqaError("The key is wrong.")}), []
     with pytest.raises(EqaError, match="key is wrong"):
-        finished.extend(episode.summary.id for episode in Dispatcher(fleet, 2, 2).run(QUESTIONS))
+        finished.extend(each.episode.summary.id for each in Dispatcher(fleet, 2, 2).run(QUESTIONS))
     assert finished == ["0", "1", "5"]
     assert all(worker.stopped for worker in fleet.workers)
 

@@ -91,8 +91,6 @@ def test_failed_episodes_run_again_only_when_asked(go, tmp_path):
     [
         ({"seed": 5}, {}, "seed is 0 there and 5 here"),
         ({"protocol.max_steps": 3}, {}, "protocol.max_steps is 4 there and 3 here"),
-        ({"agent.markers.count": 2}, {}, "agent.markers.count is 3 there and 2 here"),
-        ({"models.answer": "openai:other"}, {}, 'models.answer is "hf:.*" there and "openai:other" here'),
         ({}, {"agent": "benchmarks.scripted_agent:Wanderer"}, "agent is .*Obedient.* there and .*Wanderer"),
         ({}, {"shard": (0, 2)}, "it is a whole run, not shard 0/2"),
     ],
@@ -105,7 +103,8 @@ def test_other_settings_are_refused_by_name(go, overrides, options, message):
 
 def test_settings_that_change_no_episode_may_change(go):
     go(limit=1)
-    assert go({"models.timeout": 5, "keep_frames": "last", "judge": "paper"}).episodes == 4
+    harmless = {"models.timeout": 5, "keep_frames": "last", "judge": "paper"}
+    assert go(harmless | {"agent.markers.count": 2, "models.answer": "openai:other"}).episodes == 4
 
 
 def test_an_edited_question_is_refused(go, data):

@@ -133,7 +133,10 @@ def test_an_agent_that_takes_its_process_down_fails_alone(bench, expected, tmp_p
     finally:
         shutil.rmtree(bench.crash)
     assert lines[:7] == expected[:7]
-    assert json.loads(lines[7])["error"] == "It ended its worker three times: its process exited with code 3"
+    assert (
+        json.loads(lines[7])["error"]
+        == "It ended its worker each time that it ran: its process exited with code 3"
+    )
 
 
 def test_an_address_where_no_cluster_listens_is_refused(bench, tmp_path):

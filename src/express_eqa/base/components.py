@@ -22,6 +22,8 @@ from express_eqa.base.dotted import flatten, validate
 from express_eqa.base.errors import EqaError, unknown_name
 from express_eqa.base.schema import Record
 
+_imported_here: set[str] = set()
+
 
 class ComponentRecord(Record):
     """What is stored of a component, to tell whether two results came from the same one."""
@@ -43,10 +45,19 @@ class Component:
     source: Any
     """Its class, or an instance that the user made."""
     built_in: bool = False
+    is_the_callers: bool = False
+    """The calling program made or imported it, so the two may share state."""
 
     @property
     def cls(self) -> Any:
         return self.source if inspect.isclass(self.source) else type(self.source)
+
+    @property
+    def can_be_imported(self) -> bool:
+        """Whether another process finds it by its name."""
+        module = sys.modules.get(self.cls.__module__)
+        named = self.source is getattr(module, self.cls.__qualname__, None)
+        return named and self.cls.__module__ != "__main__" and getattr(module, "__file__", None) is not None
 
     @property
     def version(self) -> str:
@@ -124,12 +135,16 @@ class Kind:
             target = self.built_in.get(spec) or self._targets().get(spec, spec)
             if ":" not in target:
                 raise unknown_name(self.name, spec, [*self.names(), "module:Class"])
-            name, source = spec, self._load(spec, target)
+            module = target.rpartition(":")[0]
+            if module not in sys.modules:
+                _imported_here.add(module)
+            name, source, callers = spec, self._load(spec, target), module not in _imported_here
         else:
             cls = spec if inspect.isclass(spec) else type(spec)
-            target, source = f"{cls.__module__}:{cls.__qualname__}", spec
+            target, source, callers = f"{cls.__module__}:{cls.__qualname__}", spec, True
             name = next((name for name, known in self._targets().items() if known == target), target)
-        component = Component(self.name, name, source, name in self.built_in and inspect.isclass(source))
+        built_in = name in self.built_in and inspect.isclass(source)
+        component = Component(self.name, name, source, built_in, callers and not built_in)
         self._check(component)
         return component
 

@@ -66,13 +66,18 @@ def new_manifest(agent: str, run_settings: RunSettings, dataset: str, **fields: 
     usual = {
         "agent": agent,
         "protocol_name": run_settings.protocol.name,
-        "protocol": run_settings.protocol,
+        "protocol": run_settings.protocol.spelled_out(),
+        "scene": run_settings.scene,
         "seed": run_settings.seed,
         "dataset": dataset,
         "versions": versions,
         "created": datetime.now(UTC).isoformat(timespec="seconds"),
     }
-    return Manifest.model_validate(usual | fields)
+    sensors = {
+        f"sensor {name}": record.model_copy(update={"settings": {}})
+        for name, record in run_settings.protocol.sensor_records().items()
+    }
+    return Manifest.model_validate(usual | fields | {"components": fields.get("components", {}) | sensors})
 
 
 def differences(first: Manifest, second: Manifest) -> list[Difference]:

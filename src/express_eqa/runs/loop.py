@@ -2,15 +2,17 @@
 
 import errno
 import hashlib
+from collections.abc import Callable
 
 import numpy as np
 
 from express_eqa.agents.registry import AgentSpec
-from express_eqa.base.contract import Move, PrivilegedAgent
+from express_eqa.base.contract import Agent, Answer, PrivilegedAgent
 from express_eqa.base.errors import EqaError
 from express_eqa.benchmarks.question import Question
 from express_eqa.models.hub import ModelHub
-from express_eqa.runs.episode import Episode
+from express_eqa.runs.clock import Clock
+from express_eqa.runs.episode import RecordedEpisode
 from express_eqa.runs.packing import PackedEpisode
 from express_eqa.runs.settings import RunSettings
 from express_eqa.world.simulator import Simulator
@@ -19,31 +21,60 @@ from express_eqa.world.simulator import Simulator
 def run_episode(
     simulator: Simulator, question: Question, spec: AgentSpec, hub: ModelHub, settings: RunSettings
 ) -> PackedEpisode:
-    """Whatever goes wrong in the agent fails this episode. An EqaError, such as a bad key, is raised."""
-    keep_frames = settings.keep_frames == "all"
-    episode = Episode(
-        simulator, question, settings.protocol, privileged=spec.privileged, keep_frames=keep_frames
+    episode = begin_episode(simulator, question, spec, settings)
+    return play(episode, lambda: start_agent(episode, spec, hub, settings.seed, question.id), hub)
+
+
+def begin_episode(
+    simulator: Simulator,
+    question: Question,
+    spec: AgentSpec,
+    settings: RunSettings,
+    after: RecordedEpisode | None = None,
+) -> RecordedEpisode:
+    return RecordedEpisode(
+        simulator,
+        question,
+        settings.protocol,
+        seed=settings.seed,
+        privileged=spec.privileged,
+        keep_frames=settings.keep_frames == "all",
+        after=after,
     )
+
+
+def start_agent(
+    episode: RecordedEpisode, spec: AgentSpec, hub: ModelHub, seed: int, question_id: str
+) -> Agent:
+    agent = spec.create(hub)
+    if isinstance(agent, PrivilegedAgent):
+        agent.receive_privileges(episode.privileges())
+    agent.start(episode.task, episode_generator(seed, question_id))
+    return agent
+
+
+def play(
+    episode: RecordedEpisode, get_agent: Callable[[], Agent], hub: ModelHub, clock: Clock | None = None
+) -> PackedEpisode:
+    """Whatever goes wrong in the agent fails this episode. An EqaError, such as a bad key, is raised."""
+    clock = clock or Clock()
     with hub.recording() as calls:
         try:
-            agent = spec.create(hub)
-            if isinstance(agent, PrivilegedAgent):
-                agent.receive_privileges(episode.privileges())
-            agent.start(episode.task, episode_generator(settings.seed, question.id))
-            observation = episode.observe()
-            while isinstance(
-                decision := agent.act(observation) if observation.steps_left else agent.answer(observation),
-                Move,
-            ):
-                observation = episode.move(decision, calls)
+            agent, observation = get_agent(), episode.observe()
+            while True:
+                decision = agent.act(observation) if observation.steps_left else agent.answer(observation)
+                with clock.step():
+                    if isinstance(decision, Answer):
+                        return episode.finish(decision, calls)
+                    observation = episode.move(decision, calls)
                 calls.clear()
-            return episode.finish(decision, calls)
         except EqaError:
             raise
         except (Exception, SystemExit) as error:
             if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
-                raise EqaError(f"Question {question.id!r} stopped the run: {error}.") from error
-            return episode.fail(error, calls)
+                raise EqaError(f"The agent stopped the run: {error}.") from error
+            with clock.lock:
+                return episode.fail(error, calls)
 
 
 def episode_generator(seed: int, question_id: str) -> np.random.Generator:

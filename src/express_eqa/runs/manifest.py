@@ -8,6 +8,7 @@ from express_eqa.base.components import ComponentRecord
 from express_eqa.base.schema import Record
 from express_eqa.benchmarks.question import Question
 from express_eqa.env.rules import EpisodeRules
+from express_eqa.world.settings import SceneSettings
 
 
 class Shard(Record):
@@ -43,6 +44,8 @@ class Manifest(Record):
     protocol_name: str
     """`express-eqa-1`, `custom`, or `imported` where another code base moved the agent."""
     protocol: EpisodeRules = EpisodeRules()
+    scene: SceneSettings = SceneSettings(rules="habitat")
+    """The default is for runs that do not say."""
     models: dict[str, str] = Field(default_factory=dict)
     """The model in each role that the agent declares or has called."""
     perception: str | None = None

@@ -75,14 +75,13 @@ def _go_on_as(run: RunFolder, now: Manifest) -> None:
         "components": stored.components | now.components,
         "models": stored.models | now.models,
         "settings": stored.settings | now.settings,
-        "protocol": now.protocol,
         "changes": tuple(dict.fromkeys((*stored.changes, *now.changes, *changes))),
     }
     run.rewrite_manifest(stored.model_copy(update=update))
 
 
 def _in_words(difference: Difference) -> str:
-    *_, owner, what = difference.key.split(".")
+    owner, _, what = difference.key.partition(".")[2].rpartition(".")
     if what == "code":
         return f"the code of the {owner} has been edited"
     if what == "server":
@@ -100,6 +99,9 @@ def question_difference(stored: Sequence[Question], offered: Mapping[str, Questi
         if question.id not in offered:
             return f"question {question.id!r} is missing"
         other = without_actions(offered[question.id])
+        if question.presented is None:
+            # Runs from before benchmarks presented their questions do not store this.
+            other = other.model_copy(update={"presented": None})
         if other != question:
             name = next(name for name, value in question if value != getattr(other, name))
             return f"question {question.id!r} has another {name}"

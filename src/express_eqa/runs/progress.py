@@ -18,8 +18,8 @@ _FAILURES_SHOWN = 10
 
 
 @contextmanager
-def episode_progress(done: int, total: int) -> Iterator[Callable[[EpisodeSummary], None]]:
-    """Gives the function to call with each finished episode. A terminal gets a bar, and a log gets lines."""
+def episode_progress(done: int, total: int) -> Iterator[Callable[..., None]]:
+    """Gives the function to call with each episode and any server's fault. A terminal gets a bar."""
     console = Console(stderr=True)
     columns = TextColumn("Episodes"), BarColumn(), MofNCompleteColumn(), TextColumn("{task.description}")
     began = last_line = time.monotonic()
@@ -27,12 +27,13 @@ def episode_progress(done: int, total: int) -> Iterator[Callable[[EpisodeSummary
     with Progress(*columns, console=console, disable=not console.is_terminal) as bar:
         task = bar.add_task("starting", total=total, completed=done)
 
-        def advance(summary: EpisodeSummary) -> None:
+        def advance(summary: EpisodeSummary, server_fault: str | None = None) -> None:
             nonlocal finished, failed, last_line
-            finished, failed, now = finished + 1, failed + summary.failed, time.monotonic()
-            if summary.failed and failed <= _FAILURES_SHOWN:
+            cause = server_fault or summary.error
+            finished, failed, now = finished + 1, failed + bool(cause), time.monotonic()
+            if cause and failed <= _FAILURES_SHOWN:
                 say = bar.console.out if console.is_terminal else _log.warning
-                say(f"Question {summary.id!r} failed: {summary.error}")
+                say(f"Question {summary.id!r} {'stays unfinished' if server_fault else 'failed'}: {cause}")
             left = timedelta(seconds=round((now - began) / finished * (total - done - finished)))
             status = f"{left} left" + (f", {failed} failed" if failed else "")
             bar.update(task, advance=1, description=status)

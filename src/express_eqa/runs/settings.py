@@ -9,17 +9,19 @@ from express_eqa.agents.settings import AgentSettings
 from express_eqa.base.schema import Settings
 from express_eqa.env.rules import EpisodeRules
 from express_eqa.models.settings import ModelSettings
+from express_eqa.world.settings import SceneSettings
 
 
 class RunSettings(Settings):
     seed: int = Field(0, ge=0)
     """With the question's id, it gives each episode its own random generator."""
     protocol: EpisodeRules = EpisodeRules()
+    scene: SceneSettings = SceneSettings()
     agent: AgentSettings = AgentSettings()
     """What an agent with no `Settings` of its own is given."""
     agent_settings: dict[str, Any] = Field(default_factory=dict)
     """`agent.KEY`, as it was written. The agent's `Settings` checks it."""
-    benchmark: str | None = None
+    benchmark: Any = None
     """Unset means the one whose format the question file has."""
     benchmark_settings: dict[str, Any] = Field(default_factory=dict)
     """`benchmark.KEY`."""
@@ -32,11 +34,11 @@ class RunSettings(Settings):
     """The same for one step, so that an agent which hangs cannot hold up a run for good."""
     failure_streak: int | None = Field(5, ge=1)
     """The run stops when this many episodes in a row fail alike."""
-    judge: str | None = None
+    judge: Any = None
     """What `eqa score --judge` takes. Unset means its default."""
     judge_settings: dict[str, Any] = Field(default_factory=dict)
     """`judge.KEY`."""
-    metrics: tuple[str, ...] = ()
+    metrics: tuple[Any, ...] = ()
     """Metrics to give besides the benchmark's own."""
     metric_settings: dict[str, dict[str, Any]] = Field(default_factory=dict)
     """`metric.NAME.KEY`, by the metric's name."""

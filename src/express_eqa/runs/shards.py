@@ -7,8 +7,8 @@ from pathlib import Path
 
 from express_eqa.base.errors import EqaError
 from express_eqa.benchmarks.question import Question
-from express_eqa.runs.executors.dispatch import by_scene
 from express_eqa.runs.folder import MANIFEST, RunFolder
+from express_eqa.runs.grouping import by_scene
 from express_eqa.runs.identity import Difference, differences
 from express_eqa.runs.lock import locked
 from express_eqa.runs.manifest import Shard

@@ -10,11 +10,25 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from express_eqa.base.errors import EqaError
-from express_eqa.cli.commands.score import GroundingOption, JsonOption, JudgeOption
+from express_eqa.cli.commands.score import GroundingOption, JsonOption, JudgeOption, MetricOption
 
 if TYPE_CHECKING:
     from express_eqa.runs.settings import RunSettings
     from express_eqa.workflows.run_result import RunResult
+
+_SETTING_OPTIONS = {
+    "base_url": "models.base_url",
+    "perception": "agent.perception",
+    "max_steps": "protocol.max_steps",
+    "seed": "seed",
+    "judge": "judge",
+    "grounding": "grounding",
+    "metrics": "metrics",
+}
+_PASSED_ON = (
+    "dataset", "scenes", "out", "agent", "types", "scene_ids", "ids", "limit", "skip_missing", "retry_failed",
+    "accept_changes", "workers", "in_flight", "ray", "in_process",
+)  # fmt: skip
 
 
 def _in_panel(panel: str) -> Any:
@@ -59,7 +73,7 @@ def run(
     scenes: ScenesOption,
     out: OutOption,
     agent: Annotated[
-        str, typer.Option(metavar="NAME", help="A built-in agent, or module:Class.")
+        str, typer.Option(metavar="NAME", help="A built-in or installed agent, or module:Class.")
     ] = "fine-eqa",
     limit: Annotated[int | None, _choosing(metavar="N", help="Only the first N questions.")] = None,
     types: Annotated[
@@ -75,6 +89,9 @@ def run(
         bool, _choosing("--skip-missing", help="Leave out scenes that you lack.")
     ] = False,
     retry_failed: Annotated[bool, _choosing("--retry-failed", help="Run failed episodes again.")] = False,
+    accept_changes: Annotated[
+        bool, _setting("--accept-changes", help="Resume although code, a server or weights have changed.")
+    ] = False,
     preset: Annotated[
         str | None, _setting(metavar="NAME", help="paper: its perception and judge, and gpt-4o-mini.")
     ] = None,
@@ -91,44 +108,35 @@ def run(
     ] = None,
     ray: Annotated[str | None, _scaling(metavar="ADDRESS", help="Run on this Ray cluster.")] = None,
     shard: Annotated[str | None, _scaling(metavar="I/N", help="Only part I (from 0) of N.")] = None,
+    in_process: Annotated[
+        bool, _scaling("--in-process", help="Run the agent in this process, for a debugger.")
+    ] = False,
     judge: JudgeOption = None,
+    metrics: MetricOption = None,
     grounding: GroundingOption = None,
     no_score: NoScoreOption = False,
     as_json: JsonOption = False,
 ) -> None:
     """Run an agent on a question set, then score it. The same command resumes."""
-    options = {
-        "models.base_url": base_url,
-        "agent.perception": perception,
-        "protocol.max_steps": max_steps,
-        "seed": seed,
-        "judge": judge,
-        "grounding": grounding,
-    }
-    settings = settings_from(config, assignments, models, options, preset)
+    arguments = run_arguments(locals())
     from express_eqa.workflows import run as workflow
 
     # What an agent prints must not spoil the JSON.
     with redirect_stdout(sys.stderr):
-        result = workflow.run(
-            dataset,
-            scenes=scenes,
-            out=out,
-            agent=agent,
-            settings=settings,
-            types=types,
-            scene_ids=scene_ids,
-            ids=ids,
-            limit=limit,
-            skip_missing=skip_missing,
-            shard=None if shard is None else _parse_shard(shard),
-            retry_failed=retry_failed,
-            workers=workers,
-            in_flight=in_flight,
-            ray=ray,
-            score=not no_score,
-        )
+        result = workflow.run(**arguments)
     show_result(result, as_json)
+
+
+def run_arguments(given: dict[str, Any]) -> dict[str, Any]:
+    """The arguments of `express_eqa.run`, from this command's by their names."""
+    options = {key: given[name] for name, key in _SETTING_OPTIONS.items()}
+    return {name: given[name] for name in _PASSED_ON} | {
+        "settings": settings_from(
+            given["config"], given["assignments"], given["models"], options, given["preset"]
+        ),
+        "shard": None if given["shard"] is None else _parse_shard(given["shard"]),
+        "score": not given["no_score"],
+    }
 
 
 def settings_from(
@@ -141,7 +149,7 @@ def settings_from(
     """`options` are the values of single options by their settings' keys, None where not given."""
     from express_eqa.runs.config import load_settings, parse_assignments
 
-    given = {key: value for key, value in options.items() if value is not None}
+    given = {key: value for key, value in options.items() if value not in (None, [])}
     overrides = parse_assignments(assignments or []) | given
     return load_settings(config, preset=preset, models=models or [], overrides=overrides)
 

@@ -1,7 +1,9 @@
 """The program of a worker process: a thread for each question that comes down the pipe."""
 
+import faulthandler
 import logging
 import os
+import pickle
 import signal
 import sys
 import threading
@@ -12,7 +14,7 @@ from multiprocessing.connection import Connection
 
 from express_eqa.base.errors import EqaError
 from express_eqa.benchmarks.question import Question
-from express_eqa.runs.worker import Job, Worker
+from express_eqa.runs.worker import Worker
 
 
 class _Child:
@@ -31,8 +33,8 @@ class _Child:
         except (EOFError, OSError):
             _die()
 
-    def _start(self, job: Job) -> None:
-        self._worker = Worker(job)
+    def _start(self, job: bytes) -> None:
+        self._worker = Worker(pickle.loads(job))
 
     def _answer(self, key: str | None, work: Callable[[], object]) -> None:
         try:
@@ -56,6 +58,12 @@ def _die() -> None:
 
 if __name__ == "__main__":
     logging.basicConfig(format="%(message)s")
-    _pipe = int(sys.argv[1])
-    os.set_inheritable(_pipe, False)
-    _Child(Connection(_pipe)).serve()
+    logging.getLogger("express_eqa").setLevel(int(sys.argv[2]))
+    faulthandler.enable()
+    # Workers are killed, not ended, so what an agent prints must not wait in a buffer.
+    sys.stdout = sys.stderr
+    _connection = Connection(int(sys.argv[1]))
+    # The driver learns of a crash by the pipe's closing, so no process that an agent starts may hold it.
+    os.set_inheritable(_connection.fileno(), False)
+    os.register_at_fork(after_in_child=_connection.close)
+    _Child(_connection).serve()

@@ -3,24 +3,30 @@
 import logging
 import math
 import socket
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator, Sequence
 from concurrent.futures import Future
-from contextlib import contextmanager
-from dataclasses import dataclass
+from contextlib import closing, contextmanager
+from dataclasses import astuple, dataclass, replace
+from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
 from express_eqa.base.errors import EqaError, missing_extra
 from express_eqa.benchmarks.question import Question
-from express_eqa.runs.executors.dispatch import WorkerLost
+from express_eqa.models.hardware import fastest_precision
+from express_eqa.models.settings import ModelSettings
+from express_eqa.models.spending import Ledger
+from express_eqa.runs.executors.dispatch import Dispatcher, WorkerLost
 from express_eqa.runs.executors.processes import thread_limits
-from express_eqa.runs.packing import PackedEpisode
+from express_eqa.runs.outcome import Outcome
 from express_eqa.runs.worker import Job, Worker
 
 try:
     import ray
 except ImportError:
     raise missing_extra("ray", "--ray") from None
+
+_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -54,20 +60,87 @@ def _share(amount: float, sharers: float) -> float:
 
 
 @contextmanager
-def connected(address: str) -> Iterator[list[dict[str, float]]]:
-    """Join a running cluster, and give the resources of its live nodes."""
-    joined = not ray.is_initialized()
-    if joined:
+def joined(address: str, workers: int | None, in_flight: int, wants_gpus: bool) -> Iterator["Cluster"]:
+    """Join a running cluster."""
+    ours = not ray.is_initialized()
+    if ours:
         try:
             _knock(address)
             ray.init(address=address, logging_level=logging.ERROR)
         except (OSError, ValueError, RuntimeError) as error:
             raise EqaError(f"Cannot join the Ray cluster at {address}: {error}") from error
     try:
-        yield [node["Resources"] for node in ray.nodes() if node["Alive"]]
+        nodes = {node["NodeID"]: node["Resources"] for node in ray.nodes() if node["Alive"]}
+        yield Cluster(nodes, lay_out(list(nodes.values()), workers, wants_gpus), in_flight)
     finally:
-        if joined:
+        if ours:
             ray.shutdown()
+
+
+@dataclass(frozen=True)
+class Cluster:
+    nodes: dict[str, dict[str, float]]
+    """Each live node's resources, by its id."""
+    layout: Layout
+    in_flight: int
+
+    def pin_precision(self, models: ModelSettings, roles: Sequence[str]) -> ModelSettings:
+        """By what the workers can do. The driver may have no GPU, and no torch."""
+        if models.resolved(roles, ["float32"]) == models:
+            return models
+        needed = "GPU" if self.layout.gpus else "CPU"
+        asked = [
+            ray.remote(max_calls=1)(fastest_precision)
+            .options(num_cpus=0, num_gpus=self.layout.gpus, scheduling_strategy=_on(node))
+            .remote(models.device)
+            for node, resources in self.nodes.items()
+            if resources.get(needed)
+        ]
+        try:
+            return models.resolved(roles, [_future(each).result() for each in asked])
+        except WorkerLost as loss:
+            raise EqaError(
+                f"A Ray worker could not tell its precision: {loss}. Set models.precision."
+            ) from None
+
+    def run(self, job: Job, questions: Sequence[Question]) -> Generator[Outcome, None, None]:
+        _log.info("On Ray: %d workers, each with %g CPUs and %g GPUs.", *astuple(self.layout))
+        ledger = Ledger(job.ledger) if isinstance(job.ledger, Path) else None
+        account = ledger and _SharedAccount(ledger.add(0.0))
+        job = replace(job, ledger=account)
+        dispatcher = Dispatcher(
+            lambda _: RayWorker(job, self.layout, self.in_flight), self.layout.workers, self.in_flight
+        )
+
+        def book() -> None:
+            if ledger and account:
+                ledger.add(account.add(0.0) - ledger.add(0.0))
+
+        try:
+            with closing(dispatcher.run(questions)) as outcomes:
+                for outcome in outcomes:
+                    book()
+                    yield outcome
+        finally:
+            book()
+
+
+class _SharedAccount:
+    """A ledger that all workers reach, since they share no disk. It lies with the driver, or on the head."""
+
+    def __init__(self, spent: float) -> None:
+        here = _on(ray.get_runtime_context().get_node_id())
+        self._actor = ray.remote(Ledger).options(num_cpus=0, scheduling_strategy=here).remote(None, spent)
+
+    def add(self, dollars: float, unless_at: float | None = None) -> float:
+        try:
+            return float(ray.get(self._actor.add.remote(dollars, unless_at)))
+        except ray.exceptions.RayError as error:
+            raise EqaError("The node that kept the spending cap was lost.") from error
+
+
+def _on(node: str) -> Any:
+    return ray.util.scheduling_strategies.NodeAffinitySchedulingStrategy(node, soft=True)
 
 
 def _knock(address: str) -> None:
@@ -81,7 +154,7 @@ class _Actor:
     def start(self, job: Job) -> None:
         self._worker = Worker(job)
 
-    def run(self, question: Question) -> PackedEpisode:
+    def run(self, question: Question) -> Outcome:
         return self._worker.run(question)
 
 
@@ -99,7 +172,7 @@ class RayWorker:
         self._actor = ray.remote(_Actor).options(**options).remote()
         self.ready = _future(self._actor.start.remote(job))
 
-    def submit(self, question: Question) -> Future[PackedEpisode]:
+    def submit(self, question: Question) -> Future[Outcome]:
         return _future(self._actor.run.remote(question))
 
     def stop(self) -> None:

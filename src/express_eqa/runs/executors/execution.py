@@ -1,22 +1,33 @@
 """Choosing where episodes run. The choice changes how long a run takes, and nothing in its results."""
 
 import dataclasses
+import importlib.util
 import itertools
-import logging
-from collections.abc import Generator, Sequence
+from collections.abc import Generator, Iterator, Sequence
+from concurrent.futures import Future
+from contextlib import contextmanager
 from dataclasses import dataclass
+from typing import Any, Protocol
 
 from express_eqa.base.errors import EqaError
 from express_eqa.benchmarks.question import Question
 from express_eqa.models.settings import ModelSettings
-from express_eqa.runs.executors.dispatch import Dispatcher, by_scene
+from express_eqa.runs.executors.dispatch import Dispatcher
 from express_eqa.runs.executors.processes import ProcessWorker, usable_cores
-from express_eqa.runs.packing import PackedEpisode
+from express_eqa.runs.grouping import by_scene
+from express_eqa.runs.outcome import Outcome
+from express_eqa.runs.watchdog import in_thread
 from express_eqa.runs.worker import Job, Worker
 
-_log = logging.getLogger(__name__)
-
 _IN_FLIGHT_WHEN_HOSTED = 8
+
+
+class Executor(Protocol):
+    def pin_precision(self, models: ModelSettings, roles: Sequence[str]) -> ModelSettings:
+        """`auto` made concrete, so that all workers compute alike."""
+
+    def run(self, job: Job, questions: Sequence[Question]) -> Generator[Outcome, None, None]:
+        """Episodes as they end. Close the generator to stop early."""
 
 
 @dataclass(frozen=True)
@@ -27,6 +38,8 @@ class Execution:
     """Episodes at once in each worker. Unset means 8 if the agent calls a server, and otherwise 1."""
     ray: str | None = None
     """A running cluster's address."""
+    in_process: bool = False
+    """The agent runs in this process, where a debugger can reach it and a crash ends the run."""
 
     def __post_init__(self) -> None:
         for name, number in (("workers", self.workers), ("episodes in flight", self.in_flight)):
@@ -35,50 +48,70 @@ class Execution:
         # Given either of these, Ray would start a cluster of its own.
         if self.ray is not None and self.ray.strip() in ("", "local"):
             raise EqaError("--ray takes a running cluster's address. On one machine, use --workers.")
+        if self.in_process and (self.ray is not None or (self.workers or 1) > 1):
+            raise EqaError("--in-process uses no workers, so it does not go with --workers or --ray.")
+
+    @contextmanager
+    def opened(self, models: ModelSettings, roles: Sequence[str]) -> Iterator[Executor]:
+        """The means to run an agent that may call `roles`."""
+        local = [models.endpoint(role).is_local for role in roles]
+        in_flight = self.in_flight or (1 if all(local) else _IN_FLIGHT_WHEN_HOSTED)
+        if self.ray is None:
+            yield _ThisMachine(self.workers or 1, in_flight, any(local), self.in_process)
+            return
+        from express_eqa.runs.executors.cluster import joined
+
+        with joined(self.ray, self.workers, in_flight, any(local) and models.device != "cpu") as cluster:
+            yield cluster
+
+
+@dataclass(frozen=True)
+class _ThisMachine:
+    workers: int
+    in_flight: int
+    any_local: bool
+    in_process: bool
 
     def pin_precision(self, models: ModelSettings, roles: Sequence[str]) -> ModelSettings:
-        """`auto` made concrete, so that all workers compute alike."""
-        if self.ray is not None and models.precision == "auto" and models.device.startswith("cuda"):
-            # The driver may have no GPU to ask.
-            return models.model_copy(update={"precision": "bfloat16"})
-        return models.resolved(roles)
+        return models.resolved(roles) if importlib.util.find_spec("torch") else models
 
-    def run(
-        self, job: Job, roles: Sequence[str], questions: Sequence[Question]
-    ) -> Generator[PackedEpisode, None, None]:
-        """Episodes as they finish, for an agent that calls `roles`. Close the generator to stop early."""
-        local = [job.settings.models.endpoint(role).is_local for role in roles]
-        in_flight = self.in_flight or (1 if all(local) else _IN_FLIGHT_WHEN_HOSTED)
-        workers = min(self.workers or 1, len(questions))
-        if self.ray is not None:
-            yield from self._on_ray(self.ray, job, in_flight, any(local), questions)
-        elif workers == in_flight == 1:
-            yield from map(Worker(job).run, itertools.chain(*by_scene(questions).values()))
+    def run(self, job: Job, questions: Sequence[Question]) -> Generator[Outcome, None, None]:
+        if self.in_process and self.in_flight == 1:
+            yield from map(Worker(job, own_process=False).run, itertools.chain(*by_scene(questions).values()))
+        elif self.in_process:
+            yield from Dispatcher(lambda _: _ThreadWorker(job), 1, self.in_flight).run(questions)
         else:
-            jobs = _spread_over_gpus(job) if any(local) else [job]
-            threads = usable_cores() // workers
-            dispatcher = Dispatcher(lambda i: ProcessWorker(jobs[i % len(jobs)], threads), workers, in_flight)
+            workers = min(self.workers, len(questions))
+            jobs = _spread_over_gpus(job) if self.any_local and workers > 1 else [job]
+            # A lone worker's libraries choose their own threads, as they would in this process.
+            threads = usable_cores() // workers if workers > 1 else None
+            dispatcher = Dispatcher(
+                lambda index: ProcessWorker(jobs[index % len(jobs)], threads), workers, self.in_flight
+            )
             yield from dispatcher.run(questions)
 
-    def _on_ray(
-        self, address: str, job: Job, in_flight: int, any_local: bool, questions: Sequence[Question]
-    ) -> Generator[PackedEpisode, None, None]:
-        from express_eqa.runs.executors.cluster import RayWorker, connected, lay_out
 
-        with connected(address) as nodes:
-            layout = lay_out(nodes, self.workers, any_local and job.settings.models.device != "cpu")
-            _log.info("On Ray: %d workers, each with %g CPUs and %g GPUs.", *dataclasses.astuple(layout))
-            dispatcher = Dispatcher(lambda _: RayWorker(job, layout, in_flight), layout.workers, in_flight)
-            yield from dispatcher.run(questions)
+class _ThreadWorker:
+    def __init__(self, job: Job) -> None:
+        self._worker = Worker(job, own_process=False)
+        self.ready: Future[Any] = Future()
+        self.ready.set_result(None)
+
+    def submit(self, question: Question) -> Future[Outcome]:
+        return in_thread(lambda: self._worker.run(question))[0]
+
+    def stop(self) -> None:
+        """A thread cannot be stopped. It ends with its episode."""
 
 
 def _spread_over_gpus(job: Job) -> list[Job]:
     """The job once for each GPU of this machine, unless it names its device."""
+    models = job.settings.models
+    if models.device not in ("auto", "cuda") or not importlib.util.find_spec("torch"):
+        return [job]
     import torch
 
-    models = job.settings.models
-    gpus = torch.cuda.device_count() if models.device in ("auto", "cuda") else 0
-    placed = (models.model_copy(update={"device": f"cuda:{index}"}) for index in range(gpus))
+    placed = (models.model_copy(update={"device": f"cuda:{n}"}) for n in range(torch.cuda.device_count()))
     return [
         dataclasses.replace(job, settings=job.settings.model_copy(update={"models": m})) for m in placed
     ] or [job]

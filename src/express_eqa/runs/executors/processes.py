@@ -4,6 +4,7 @@ They are plain subprocesses, so a user's script needs no `__main__` guard, and e
 threads before any library loads. A worker exits as soon as its pipe closes, however the driver ended.
 """
 
+import logging
 import os
 import signal
 import subprocess
@@ -12,12 +13,15 @@ import threading
 from concurrent.futures import Future
 from contextlib import suppress
 from multiprocessing import Pipe
+from pathlib import Path
 from typing import Any
+
+import cloudpickle
 
 from express_eqa.base.errors import EqaError
 from express_eqa.benchmarks.question import Question
-from express_eqa.runs.executors.dispatch import WorkerLost
-from express_eqa.runs.packing import PackedEpisode
+from express_eqa.runs.executors.dispatch import WorkerLost, WorkerStuck
+from express_eqa.runs.outcome import Outcome
 from express_eqa.runs.worker import Job
 
 _THREAD_VARIABLES = ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS", "NUMBA_NUM_THREADS")
@@ -34,28 +38,35 @@ def usable_cores() -> int:
 
 
 class ProcessWorker:
-    def __init__(self, job: Job, threads: int) -> None:
+    def __init__(self, job: Job, threads: int | None) -> None:
         self.ready: Future[Any] = Future()
         self._futures: dict[str | None, Future[Any]] = {None: self.ready}
         self._loss: WorkerLost | None = None
         self._guard = threading.Lock()
+        packed_job = _pickled(job)
+        level = str(logging.getLogger("express_eqa").getEffectiveLevel())
         self._connection, theirs = Pipe()
         with theirs:
             self._process = subprocess.Popen(
-                [sys.executable, "-P", "-m", "express_eqa.runs.executors.child", str(theirs.fileno())],
+                [sys.executable, "-P", "-m", "express_eqa.runs.executors.child", str(theirs.fileno()), level],
+                cwd=job.working_folder,
                 pass_fds=[theirs.fileno()],
-                env={**thread_limits(threads), **os.environ, "PYTHONPATH": os.pathsep.join(sys.path)},
+                env={
+                    **(thread_limits(threads) if threads is not None else {}),
+                    **os.environ,
+                    "PYTHONPATH": os.pathsep.join(str(Path(each).absolute()) for each in sys.path),
+                },
                 stdin=subprocess.DEVNULL,
                 stdout=_STDERR,
                 # Ctrl-C then reaches the driver alone, which stops the workers without a traceback each.
                 process_group=0,
             )
-        self._send(job)
+        self._send(packed_job)
         self._receiver = threading.Thread(target=self._receive, daemon=True)
         self._receiver.start()
 
-    def submit(self, question: Question) -> Future[PackedEpisode]:
-        future: Future[PackedEpisode] = Future()
+    def submit(self, question: Question) -> Future[Outcome]:
+        future: Future[Outcome] = Future()
         with self._guard:
             if self._loss:
                 future.set_exception(self._loss)
@@ -85,9 +96,27 @@ class ProcessWorker:
                     future.set_exception(outcome)
                 else:
                     future.set_result(outcome)
-        code = self._process.wait()
-        cause = f"was killed by signal {-code}" if code < 0 else f"exited with code {code}"
+        loss = _loss(self._process.wait())
         with self._guard:
-            self._loss = WorkerLost(f"its process {cause}")
+            self._loss = loss
             for future in self._futures.values():
                 future.set_exception(self._loss)
+
+
+def _pickled(job: Job) -> bytes:
+    """With the classes that a script or notebook defines, which a worker could not import."""
+    try:
+        return bytes(cloudpickle.dumps(job))
+    except Exception as error:
+        raise EqaError(
+            f"The agent or a setting cannot be sent to a worker process: {error}. "
+            "Give the agent's class, or run it in this process with in_process=True."
+        ) from error
+
+
+def _loss(code: int) -> WorkerLost:
+    if code == -signal.SIGALRM:
+        return WorkerStuck("its process was stuck in native code for longer than the time limit")
+    if code < 0:
+        return WorkerLost(f"its process was killed by signal {-code} ({signal.strsignal(-code)})")
+    return WorkerLost(f"its process exited with code {code}")
