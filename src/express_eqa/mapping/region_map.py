@@ -12,8 +12,8 @@ from express_eqa.mapping.settings import RegionMapSettings
 
 
 class RegionMap:
-    def __init__(self, settings: RegionMapSettings) -> None:
-        self._settings = settings
+    def __init__(self, settings: RegionMapSettings | None = None) -> None:
+        self._settings = settings or RegionMapSettings()
         self._labels = Layer(-1, np.int8)
         self._representatives: defaultdict[str, list[Point]] = defaultdict(list)
 

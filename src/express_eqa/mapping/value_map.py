@@ -13,8 +13,8 @@ _USUAL_MARKER_COUNT = 3
 
 
 class ValueMap:
-    def __init__(self, settings: ValueSettings) -> None:
-        self._settings = settings
+    def __init__(self, settings: ValueSettings | None = None) -> None:
+        self._settings = settings or ValueSettings()
         self._total = Layer(0, np.float64)
         self._count = Layer(0, np.float64)
 

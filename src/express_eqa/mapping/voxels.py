@@ -17,8 +17,8 @@ _EXTENT_STRIDE = 8
 class VoxelMap:
     """The storey on which the agent starts."""
 
-    def __init__(self, start: Vec3, settings: VoxelSettings) -> None:
-        self._settings = settings
+    def __init__(self, start: Vec3, settings: VoxelSettings | None = None) -> None:
+        self._settings = settings = settings or VoxelSettings()
         self._bottom = start[1] - settings.below
         layers = round((settings.below + settings.above) / settings.size)
         self._distance = Layer(-1, np.float32, layers)
