@@ -1,0 +1,1 @@
+"""Components for express-eqa that use its public names alone."""
