@@ -17,6 +17,10 @@ class Origin(Record):
     scene_settings: SceneSettings = SceneSettings()
     episodes: Path
 
+    def scene_settings_with(self, given: SceneSettings | None) -> SceneSettings:
+        """The set's own, except for those that were given."""
+        return self.scene_settings.model_copy(update=given.model_dump(exclude_unset=True) if given else {})
+
 
 def origin_path(dataset: Path) -> Path:
     return dataset.with_suffix(".origin.json")

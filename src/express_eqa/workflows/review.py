@@ -5,7 +5,7 @@ from collections import Counter
 from pathlib import Path
 
 from express_eqa.authoring.media import Media
-from express_eqa.authoring.origin import origin_of
+from express_eqa.authoring.origin import Origin, origin_of
 from express_eqa.authoring.review import Review
 from express_eqa.authoring.review_items import Status
 from express_eqa.base.errors import EqaError
@@ -33,8 +33,11 @@ def review(
     The arguments are those of `eqa review`. Unless given, the scenes and their settings are the build's.
     """
     origin = origin_of(questions_file(Path(dataset)))
-    given = {"scenes": scenes and Path(scenes), "scene_settings": scene_settings}
-    origin = origin.model_copy(update={name: value for name, value in given.items() if value})
+    origin = Origin(
+        scenes=Path(scenes or origin.scenes),
+        scene_settings=origin.scene_settings_with(scene_settings),
+        episodes=origin.episodes,
+    )
     store = Review(dataset, Path(decisions) if decisions else None, Path(out) if out else None, origin)
     _check_some_scene(store, origin.scenes)
     store.refresh_exports()
