@@ -32,14 +32,19 @@ def build(
     base_url: BaseUrlOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Record trajectories, write questions at their goals, and filter them. The same command resumes."""
+    """Record trajectories, write questions at their goals, and filter them. Run again, it resumes or adds."""
     from express_eqa.workflows import build as workflow
 
+    given = settings_from(config, assignments, models, {"models.base_url": base_url})
     settings = workflow.BuildSettings(
-        trajectories=trajectories, pairs_per_view=pairs_per_view, source=source, record=record, seed=seed
+        trajectories=trajectories,
+        pairs_per_view=pairs_per_view,
+        source=source,
+        record=record,
+        seed=seed,
+        scene=given.scene,
     )
-    model_settings = settings_from(config, assignments, models, {"models.base_url": base_url}).models
-    result = workflow.build(scenes, out, settings, model_settings)
+    result = workflow.build(scenes, out, settings, given.models)
     if as_json:
         print(result.model_dump_json(indent=2))
         return

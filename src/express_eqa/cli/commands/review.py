@@ -5,6 +5,8 @@ from typing import Annotated
 
 import typer
 
+from express_eqa.cli.commands.run import ConfigOption, SetOption, settings_from
+
 DatasetArgument = Annotated[Path, typer.Argument(help="A question file in any known format, or its folder.")]
 ScenesOption = Annotated[
     Path | None,
@@ -30,6 +32,8 @@ def review(
     decisions: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Where decisions go: NAME.review.json unless given.")
     ] = None,
+    config: ConfigOption = None,
+    assignments: SetOption = None,
     port: PortOption = 0,
     no_browser: NoBrowserOption = False,
 ) -> None:
@@ -37,6 +41,12 @@ def review(
     from express_eqa.workflows import review as workflow
 
     counts = workflow.review(
-        dataset, scenes=scenes, decisions=decisions, out=out, port=port, open_browser=not no_browser
+        dataset,
+        scenes=scenes,
+        decisions=decisions,
+        out=out,
+        scene_settings=settings_from(config, assignments, None, {}).scene,
+        port=port,
+        open_browser=not no_browser,
     )
     print(", ".join(f"{count:,} {status}" for status, count in sorted(counts.items())) + ".")

@@ -15,7 +15,6 @@ from express_eqa.runs.folder import RunFolder, read_record
 from express_eqa.runs.packing import safe_name
 from express_eqa.runs.preflight import open_scene
 from express_eqa.world.locate import locate_scene
-from express_eqa.world.settings import SceneSettings
 from express_eqa.world.simulator import Simulator
 
 
@@ -44,15 +43,9 @@ class Session:
     """Plays those of `questions` that `run` does not hold yet. One thread at a time may use it."""
 
     def __init__(
-        self,
-        run: RunFolder,
-        questions: Sequence[Question],
-        scenes: Path,
-        keep_frames: bool,
-        scene_settings: SceneSettings | None = None,
+        self, run: RunFolder, questions: Sequence[Question], scenes: Path, keep_frames: bool
     ) -> None:
         self._run, self._scenes, self._keep_frames = run, scenes, keep_frames
-        self._scene_settings = scene_settings
         self.discrete = run.manifest.protocol.actions == "discrete"
         self.total = len(questions)
         self._pending = [question for question in questions if run.summary(question.id) is None]
@@ -116,7 +109,7 @@ class Session:
             self._loaded = None
             own = [each for each in self._run.questions if each.scene_id == question.scene_id]
             files = locate_scene(self._scenes, question.scene_id)
-            self._loaded = question.scene_id, open_scene(files, own, self._scene_settings)
+            self._loaded = question.scene_id, open_scene(files, own, self._run.manifest.scene)
         manifest = self._run.manifest
         episode = RecordedEpisode(
             self._loaded[1],
