@@ -1,10 +1,15 @@
 import math
+import shutil
 
 import pytest
 
+from express_eqa.authoring.build_folder import BuildFolder
+from express_eqa.authoring.review import Review
+from express_eqa.base.errors import EqaError
 from express_eqa.base.geometry import Camera
 from express_eqa.benchmarks.question import QUESTION_TYPES
 from express_eqa.benchmarks.reading import read_questions
+from express_eqa.benchmarks.writing import write_questions
 from express_eqa.workflows.dataset_check import check_dataset
 from express_eqa.workflows.houses import make_houses
 from express_eqa.workflows.run import run
@@ -56,6 +61,75 @@ def test_the_command_repeats_a_seed_and_leaves_other_questions_alone(eqa, root, 
     (tmp_path / "questions.json").write_text("[]")
     refused = eqa("houses", "--out", tmp_path)
     assert (refused.returncode, (tmp_path / "questions.json").read_text()) == (2, "[]")
+
+
+def test_a_set_grows_and_keeps_its_ids_edits_and_decisions(root, questions, tmp_path):
+    shutil.copytree(root / "hm3d", tmp_path / "hm3d")
+    path = tmp_path / "questions.json"
+    held = [questions[1].model_copy(update={"question": "Is this mended?"}), questions[2]]
+    write_questions(path, held)
+    Review(path).accept("2")
+
+    make_houses(tmp_path, seed=3, questions_per_house=1)
+    assert read_questions(path) == held
+    make_houses(tmp_path, seed=3, questions_per_house=5)
+    assert read_questions(path) == held + questions[3:5]
+    make_houses(tmp_path, seed=34, questions_per_house=2)
+    grown = read_questions(path)
+    assert grown[:4] == held + questions[3:5]
+    assert [(each.id, each.scene_id[-7:]) for each in grown[4:]] == [("5", "house34"), ("6", "house34")]
+    assert [item.question.id for item in Review(path).items() if item.status == "accepted"] == ["2"]
+
+
+@pytest.mark.parametrize("kind", ["built", "being built", "other scenes", "other author"])
+def test_a_folder_with_another_set_is_refused_untouched(questions, tmp_path, kind):
+    path = tmp_path / "questions.json"
+    change = {"other scenes": {"scene_id": "flat"}, "other author": {"provenance": "model-labelled"}}
+    if kind != "being built":
+        write_questions(path, [questions[0].model_copy(update=change.get(kind))])
+    if "built" in kind:
+        BuildFolder(path).work.mkdir()
+
+    def contents():
+        return {each: each.is_file() and each.read_bytes() for each in tmp_path.iterdir()}
+
+    before = contents()
+    with pytest.raises(EqaError, match="another folder"):
+        make_houses(tmp_path)
+    assert contents() == before
+
+
+def test_other_storeys_are_refused(tmp_path):
+    with pytest.raises(EqaError, match="1 or 2 storeys, not 3"):
+        make_houses(tmp_path / "tower", storeys=3)
+    assert not (tmp_path / "tower").exists()
+
+
+def test_a_scan_has_holes_and_its_clean_house_s_questions(tmp_path):
+    for scan in (False, True):
+        make_houses(tmp_path, seed=34, questions_per_house=3, scan=scan)
+    both = read_questions(tmp_path)
+    assert [each.scene_id for each in both[2:4]] == [
+        "hm3d/generated/00034-house34",
+        "hm3d/scanned/00034-house34",
+    ]
+    clean, scanned = (
+        [(q.question, q.answer, q.start, q.goal) for q in half] for half in (both[:3], both[3:])
+    )
+    assert scanned == clean
+    simulator = Simulator.open(locate_scene(tmp_path, both[3].scene_id))
+    poses = [step.pose for question in both[3:] for step in question.actions[::4]]
+    holes = [(simulator.render(pose, Camera(width=64, height=64)).depth == 0).mean() for pose in poses]
+    assert 0.002 < sum(holes) / len(holes) < 0.05
+
+
+def test_every_second_question_starts_on_the_other_storey(tmp_path):
+    asked = read_questions(make_houses(tmp_path, seed=11, questions_per_house=8, storeys=2))
+    assert check_dataset(tmp_path, tmp_path).ok
+    assert [round(abs(each.start.position[1] - each.goal.position[1]), 1) for each in asked] == [0, 2.8] * 4
+    upstairs = [each.goal.position[1] > 2.8 for each in asked]
+    assert upstairs == [each.evidence[0].max[1] > 2.7 for each in asked]
+    assert set(upstairs) == {False, True}
 
 
 def run_and_score(dataset, root):

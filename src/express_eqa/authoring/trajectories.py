@@ -52,7 +52,7 @@ class Pair:
 def home_island(simulator: Simulator) -> int | None:
     """The connected floor that a set is built on: where `eqa ask` starts, or a Habitat scene's largest."""
     navmesh, rng = simulator.navmesh, np.random.default_rng(0)
-    if not simulator.files.is_habitat:
+    if not simulator.files.is_habitat and simulator.settings.rules != "habitat":
         return navmesh.island(indoor_start(simulator, rng).position)
     # A flat roof may be larger, but has nothing above it.
     points = [navmesh.random_point(rng) for _ in range(200)]
