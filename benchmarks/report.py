@@ -1,4 +1,4 @@
-"""How long the report of a run of EXPRESS-Bench's size takes to write, and its overview to open.
+"""How long the report of a run of EXPRESS-Bench's size takes to write, and its overview to open and filter.
 
     python benchmarks/report.py RUN [--episodes 2044]
 
@@ -22,6 +22,12 @@ from express_eqa.scoring.judgments import add_judgments, note_scoring
 from express_eqa.scoring.scored_run import ScoredRun
 from express_eqa.workflows.report import write_report
 
+FILTER = """() => new Promise(done => {
+    const [began, field] = [performance.now(), document.querySelector("[name=search]")];
+    field.value = "the";
+    field.dispatchEvent(new Event("input", {bubbles: true}));
+    requestAnimationFrame(() => setTimeout(() => done((performance.now() - began) / 1000)));
+})"""
 PAINTED = "() => new Promise(done => requestAnimationFrame(() => setTimeout(done)))"
 
 
@@ -45,8 +51,8 @@ def enlarge(scored, path, count):
 
 
 def seconds_to_open(index, repeats=5):
-    """Each time in a new tab with an empty cache."""
-    times = []
+    """Those to open, and those to filter. Each time in a new tab with an empty cache."""
+    times, filtering = [], []
     with sync_playwright() as playwright:
         options = {"executable_path": shutil.which("chromium"), "args": ["--disable-background-networking"]}
         browser = playwright.chromium.launch(**options)
@@ -57,7 +63,8 @@ def seconds_to_open(index, repeats=5):
                 page.wait_for_selector("#list tbody")
                 page.evaluate(PAINTED)
                 times.append(time.perf_counter() - began)
-    return times
+                filtering.append(page.evaluate(FILTER))
+    return times, filtering
 
 
 def megabytes(folder):
@@ -85,10 +92,11 @@ def main():
             f"{options.episodes:,} episodes written in {time.perf_counter() - began:.0f} s "
             f"({time.process_time() - processor:.0f} s of CPU): {megabytes(index.parent):,.0f} MB"
         )
-        times = seconds_to_open(index)
+        times, filtering = seconds_to_open(index)
         print(
-            f"The overview ({index.stat().st_size / 1e6:.2f} MB) opens in {statistics.median(times):.2f} s "
-            f"(median of {len(times)}; slowest {max(times):.2f} s)"
+            f"The overview opens in {statistics.median(times):.2f} s "
+            f"(median of {len(times)}; slowest {max(times):.2f} s), "
+            f"and filters in {statistics.median(filtering):.2f} s"
         )
 
 

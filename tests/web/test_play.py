@@ -5,6 +5,8 @@ import pytest
 from fastapi.testclient import TestClient
 from playwright.sync_api import expect
 
+from express_eqa.authoring.origin import Origin
+from express_eqa.authoring.review import Review
 from express_eqa.base.geometry import Camera, Pose
 from express_eqa.benchmarks.writing import write_questions
 from express_eqa.env.rules import EpisodeRules
@@ -13,6 +15,9 @@ from express_eqa.runs.folder import RunFolder
 from express_eqa.web.play import controls
 from express_eqa.web.play.app import play_app
 from express_eqa.web.play.session import Session
+from express_eqa.workflows import play as workflow
+from express_eqa.world.settings import SceneSettings
+from tests.support.question_files import write_hm_eqa
 from tests.support.replays import MARKUP, PROTOCOL, new_run
 from tests.support.run_agents import fridge_question
 
@@ -156,6 +161,26 @@ def test_the_arrows_move_a_person_who_has_picked_a_choice(page, hosted, scenes, 
     page.keyboard.press("Enter")
     expect(page.locator("#done")).to_be_visible()
     assert run.summary("0").response == "Two."
+
+
+def test_a_person_gets_the_benchmarks_protocol_and_the_sets_scene_settings(
+    scenes, tmp_path, monkeypatch, caplog
+):
+    origin = Origin(scenes=scenes, scene_settings=SceneSettings(doors="shut"), episodes=tmp_path)
+    review = Review(write_hm_eqa(tmp_path / "hm", [fridge_question()]), origin=origin)
+    states = []
+
+    def look(app, *_):
+        states.append(TestClient(app, base_url="http://127.0.0.1").get("/api/state").json())
+
+    monkeypatch.setattr(workflow, "serve", look)
+    review.accept("0")
+    manifest = RunFolder(workflow.play(review.export_path, out=tmp_path / "run", score=False).path).manifest
+    assert (manifest.protocol.camera.tilt_degrees, manifest.scene.doors) == (-30, "shut")
+    assert manifest.protocol_name.startswith("hm-eqa") and len(states[0]["choices"]) == 4
+    assert "has been reviewed" not in caplog.text
+    workflow.play(review.dataset, scenes=scenes, out=tmp_path / "unreviewed", score=False)
+    assert "has been reviewed" in caplog.text
 
 
 def test_a_person_plays_a_question_through_to_a_score(page, serving, eqa, scenes, tmp_path):

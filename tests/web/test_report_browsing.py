@@ -3,10 +3,15 @@
 import pytest
 from playwright.sync_api import expect
 
-from express_eqa.scoring.metrics import METRICS
+from express_eqa.base.components import ComponentRecord
+from express_eqa.runs.packing import pack_episode
+from express_eqa.runs.records import EpisodeSteps, EpisodeSummary
+from express_eqa.scoring.judges.marks import Mark
+from express_eqa.scoring.metrics import METRICS, Metric
 from express_eqa.workflows.report import write_report
-from tests.support.replays import mark
-from tests.support.scored_runs import question, write_run
+from express_eqa.workflows.score import score
+from tests.support.replays import MARKUP, mark
+from tests.support.scored_runs import ORIGIN, question, write_run
 
 UNSEEN = {"evidence_seen": False, "evidence_ever_seen": False}
 CAUSES = {
@@ -114,3 +119,66 @@ def test_a_phone_reaches_everything(page, compared, fits):
     page.locator("#list tbody a").first.click()
     expect(page.locator("[rel=next]")).to_be_visible()
     fits(page, ".bar a", "#theme", "h1", ".chip")
+
+
+class Detour(Metric):
+    """A user's own, which may be negative and has no bounds."""
+
+    label, meaning, version = "extra_metres", f"Metres beyond 4.2 {MARKUP}", "7"
+
+    def measure(self, episode):
+        return episode.summary.path_length - 4.2
+
+
+class Agreeable:
+    def mark(self, question, response, frame):
+        return Mark(5, "So it is.")
+
+
+def test_a_users_metric_and_the_components_are_named(page, tmp_path):
+    agent = ComponentRecord(name="mine:Agent", version="3", code="abcdef0123")
+    run = write_run(
+        tmp_path / "run",
+        [{"path_length": 3.0}, {"path_length": 7.0}],
+        [question(0, type="near"), question(1, type="far")],
+        components={"agent": agent},
+        settings={"agent.limit": None, "agent.motto": [MARKUP]},
+    )
+    score(run.path, judge=Agreeable, grounding="evidence", metrics=[Detour])
+    page.goto(write_report([run.path], tmp_path / "report").as_uri())
+    card = page.locator("#figures .card", has_text="extra_metres")
+    assert Detour.meaning in card.inner_text() and card.locator("strong").inner_text() == "0.80"
+    page.click(".settings summary")
+    rules = page.inner_text("#rules")
+    for words in (
+        "mine:Agent",
+        "version 3, code abcdef01",
+        "Detour",
+        "version 7",
+        "Agreeable",
+        "limit = null",
+    ):
+        assert words in rules
+    page.get_by_label("extra_metres").check()
+    far, near = (bar.bounding_box() for bar in page.locator(".chart:visible .track i").all())
+    assert near["x"] + near["width"] == pytest.approx(far["x"], abs=1)
+    assert far["width"] / near["width"] == pytest.approx(2.8 / 1.2, rel=0.03)
+    page.click("#list tbody a")
+    expect(page.locator(".result")).to_contain_text("extra_metres\N{MINUS SIGN}1.20")
+
+
+def test_an_imported_run_claims_only_what_its_file_told(page, tmp_path):
+    """The first is as 0.2.0 stored one, from its last view alone. The second has only an answer."""
+    run = write_run(tmp_path / "run", [UNSEEN], numbered(2), protocol_name="imported")
+    bare = EpisodeSummary(
+        id="1", ending="answered", response="No.", steps=None, path_length=None, final_pose=ORIGIN
+    )
+    run.write(pack_episode(bare, EpisodeSteps(), None))
+    mark(run, {"0": 1, "1": 1})
+    page.goto(write_report([run.path], tmp_path / "report").as_uri())
+    assert page.locator("#list .chip").all_inner_texts() == ["Wrong, subject not in view", "Wrong"]
+    shown = page.inner_text("main")
+    assert not any(claim in shown for claim in ("Never saw", "512", "No model", "0 model calls", "None"))
+    page.get_by_text("Is lamp 1 on?").click()
+    expect(page.locator(".notice")).to_contain_text("no walk to replay")
+    assert page.locator(".result dt").all_inner_texts() == ["Correctness", "Judge"]

@@ -31,7 +31,7 @@ def traced(flat, tmp_path_factory):
     """Its agent has a layer of its own by one of our names, and traces nothing when it answers."""
     run = new_run(tmp_path_factory.mktemp("traced"), [fridge_question()])
     episode = RecordedEpisode(flat, run.questions[0], PROTOCOL, privileged=True)
-    maps = MapLayers((0.0, 0.0), 4.0, {"frontiers": np.array([[2.5, 0]])})
+    maps = MapLayers((0.0, 0.0), 0.5, {"frontiers": np.kron([[2.5, 0]], np.ones((8, 8)))})
     crop, shown = (np.full((size, size, 3), 90, np.uint8) for size in (24, 40))
     call = ModelCall(role="planner", model="fake", prompt="user: [picture 1] Where?", pictures=(shown,))
     for (position, yaw), doubt in zip(TO_THE_FRIDGE, (0.9, 0.123456), strict=False):
