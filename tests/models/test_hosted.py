@@ -107,7 +107,7 @@ def test_a_lasting_fault_stops_the_run_at_once_and_shows_no_key(response, cause)
             hub.chat("answer").generate("?")
     shown = "".join(traceback.format_exception(raised.value)) + calls[0].model_dump_json()
     assert KEY not in shown and "sk-ab" not in shown
-    assert len(server.requests) == 1
+    assert len(server.requests) == 1 and calls[0].stop is raised.value
 
 
 def test_a_key_in_a_reply_is_removed():

@@ -262,6 +262,15 @@ def test_a_long_wait_is_announced(caplog, waits):
     assert waits == [600] and "Waiting 600 s" in caplog.text and "Slow down" in caplog.text
 
 
+def test_a_server_cannot_keep_a_call_waiting_for_ever(waits):
+    with (
+        in_turn(error(429, "Later.", headers=[("Retry-After", "400")])) as server,
+        pytest.raises(ServerFailure),
+    ):
+        hub_for(server).chat("answer").generate("?")
+    assert waits == [400, 400]
+
+
 def test_any_field_or_header_can_be_set_or_left_out(monkeypatch):
     monkeypatch.setenv("GATE", "secret-0123456789")
     fields = {

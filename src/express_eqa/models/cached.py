@@ -10,6 +10,7 @@ from typing import Any, Unpack
 import numpy as np
 from numpy.typing import NDArray
 
+from express_eqa.base.errors import EqaError
 from express_eqa.base.geometry import Rgb
 from express_eqa.models.cache import CallCache, call_key, image_digest
 from express_eqa.models.calls import ModelCall
@@ -49,6 +50,7 @@ class _CachedModel:
         except Exception as error:
             at_fault = isinstance(error, ServerFailure)
             fields |= {"error": str(error), "reply": meter.last_text, "server_fault": at_fault}
+            fields["stop"] = error if isinstance(error, EqaError) else None
             raise
         finally:
             self.record(
@@ -66,9 +68,9 @@ class _CachedModel:
 
     def _rows(self, kind: str, items: Sequence[Any], method: str, cache: CallCache) -> NDArray[np.float32]:
         """A row for each item. Each is cached by itself, since it does not depend on the others."""
-        fingerprint = self.model.fingerprint()
-        keys = [call_key(fingerprint, kind, item) for item in items]
         with self._recorded() as (call, _):
+            fingerprint = self.model.fingerprint()
+            keys = [call_key(fingerprint, kind, item) for item in items]
             stored = {key: cache.get(key) for key in keys}
             rows = {key: np.frombuffer(content, "<f4") for key, content in stored.items() if content}
             missing = {key: item for key, item in zip(keys, items, strict=True) if key not in rows}
@@ -97,8 +99,8 @@ class CachedChat(_CachedModel):
         if len({option.strip().lower() for option in options} - {""}) != len(options) or not options:
             raise ValueError(f"options must be distinct and not blank: {list(options)}")
         request = ChatRequest(conversation(prompt, images), _CHOICE_TOKENS)
-        key = self._key(request, list(options))
         with self._recorded(**_described(request)) as (call, meter):
+            key = self._key(request, list(options))
             probabilities: list[float] = json.loads(self.cache.get(key) or "[]")
             call["cached"] = bool(probabilities)
             if not probabilities:
@@ -109,8 +111,8 @@ class CachedChat(_CachedModel):
         return probabilities
 
     def _text(self, request: ChatRequest) -> str:
-        key = self._key(request, None)
         with self._recorded(**_described(request)) as (call, meter):
+            key = self._key(request, None)
             text: str = json.loads(self.cache.get(key) or '""')
             call["cached"] = request.fault_in(text) is None
             if not call["cached"]:
@@ -176,8 +178,8 @@ class CachedEmbedding(_CachedModel):
     ) -> NDArray[np.float32]:
         edges = np.asarray(windows, dtype=np.float64).tolist()
         kind, stored = ("rounded image", "<f2") if rounded else ("image", "<f4")
-        key = call_key(self.model.fingerprint(), kind, image_digest(image), edges)
         with self._recorded(images=1) as (call, _):
+            key = call_key(self.model.fingerprint(), kind, image_digest(image), edges)
             content = self.cache.get(key)
             call["cached"] = content is not None
             if content is None:

@@ -3,8 +3,9 @@
 from collections.abc import Iterable
 from typing import Any
 
-from pydantic import Field
+from pydantic import Field, InstanceOf
 
+from express_eqa.base.errors import EqaError
 from express_eqa.base.schema import Record
 
 
@@ -28,6 +29,8 @@ class ModelCall(Record):
     """Why no usable reply came."""
     server_fault: bool = False
     """The error was the server's own, so the call may work later."""
+    stop: InstanceOf[EqaError] | None = Field(None, exclude=True, repr=False)
+    """An error that must end the command, even if the agent caught it. It is never serialised."""
     cached: bool = False
     """A cached call uses no tokens and costs nothing."""
     attempts: int = 1

@@ -13,7 +13,8 @@ from email.utils import parsedate_to_datetime
 
 from express_eqa.base.errors import EqaError
 
-_LONGEST_WAIT = 900
+LONGEST_WAIT = 900
+"""Seconds that a server may make one request wait, at once or in all."""
 _NO_QUOTA = re.compile(r"insufficient_quota|billing_hard_limit|billing_not_active")
 _UNKNOWN_MODEL = re.compile(r"model_not_found|(invalid|unknown) model|pinned to", re.IGNORECASE)
 _NO_IMAGES = re.compile(
@@ -59,7 +60,7 @@ def fault_of(label: str, status: int, body: str, headers: Mapping[str, str]) -> 
     # Some servers and gateways report a field that they do not take as an error of their own.
     misfiled = status in (500, 501) and (_NAMES_A_FIELD.search(body) or _TOO_LONG.search(body))
     if status in (408, 409, 425, 429) or (status >= 498 and not misfiled):
-        if (wait := _retry_after(headers)) > _LONGEST_WAIT:
+        if (wait := _retry_after(headers)) > LONGEST_WAIT:
             return EqaError(f"{label} asks for a wait of {wait / 60:.0f} minutes. {cause}")
         return Transient(cause, wait)
     return Refused(cause, too_long=status == 413 or bool(_TOO_LONG.search(body)))

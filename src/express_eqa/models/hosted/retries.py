@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from express_eqa.base.errors import EqaError
-from express_eqa.models.hosted.faults import Transient
+from express_eqa.models.hosted.faults import LONGEST_WAIT, Transient
 from express_eqa.models.hosted.replies import Completion
 from express_eqa.models.hosted.server import Server
 from express_eqa.models.hosted.settings import ServerSettings
@@ -33,13 +33,14 @@ class Retrying:
 
     def complete(self, body: Mapping[str, Any], meter: Meter) -> Completion:
         """Errors leave the request as it is, so they cannot change a result."""
-        failures = 0
+        failures, asked_to_wait = 0, 0.0
         while True:
             meter.attempts += 1
             try:
                 completion = self._server.complete(body)
             except Transient as error:
-                self._wait_or_give_up(error, failures)
+                asked_to_wait += error.retry_after
+                self._wait_or_give_up(error, failures, asked_to_wait > LONGEST_WAIT)
                 failures += 1
             else:
                 self._contacted, self._lost = True, 0
@@ -47,11 +48,11 @@ class Retrying:
                 meter.output_tokens += completion.output_tokens
                 return completion
 
-    def _wait_or_give_up(self, error: Transient, failures: int) -> None:
+    def _wait_or_give_up(self, error: Transient, failures: int, waited_enough: bool) -> None:
         label, retries = self._server.label, self._settings.retries
         if error.unreachable and not self._contacted:
             retries = min(retries, _RETRIES_BEFORE_FIRST_CONTACT)
-        if failures >= retries:
+        if failures >= retries or waited_enough:
             self._lost += 1
             if error.unreachable:
                 raise EqaError(f"Cannot reach {label}: {error}. Is the server running?") from None
