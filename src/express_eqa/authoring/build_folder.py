@@ -1,6 +1,7 @@
 """Where a built set keeps its parts, and how far its building has got."""
 
 import json
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
@@ -145,10 +146,10 @@ class BuildFolder:
         if not self.questions.exists() or self.questions.read_bytes().split() == [b"[", b"]"]:
             return {}
         ids = [question.id for question in read_questions(self.questions)]
-        try:
-            return dict(zip(ids, json.loads(self.questions.read_bytes()), strict=True))
-        except ValueError:
-            raise EqaError(f"{self.questions} is no longer a JSON list, so nothing can be added.") from None
+        with suppress(ValueError):
+            if isinstance(records := json.loads(self.questions.read_bytes()), list):
+                return dict(zip(ids, records, strict=True))
+        raise EqaError(f"{self.questions} is no longer a plain JSON list, so nothing can be added to it.")
 
     def _candidate_ids(self) -> list[str]:
         return [each.question.id for each in self.candidates()]

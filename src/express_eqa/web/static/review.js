@@ -194,6 +194,7 @@ async function submit(dialog, fields) {
   } catch (error) {
     await refresh().catch(() => {});
     if (current.id !== dialog.shown.id) throw error;
+    refusals += 1;
     openDialog(route, route === "edit" ? current : {});
     for (const [name, value] of Object.entries(fields)) $(`[name=${name}]`, dialog).value = value;
     $("footer", dialog).before(html("p", { class: "notice failure" }, error.message));
