@@ -134,6 +134,45 @@ def test_an_oversized_file_is_refused_unread(tmp_path):
         read_questions(tmp_path / "huge.json")
 
 
+@pytest.mark.parametrize(
+    ("start", "item", "limit"),
+    [
+        ("[", "{},", "MAX_BRACKETS"),
+        ("[", "0,", "MAX_SEPARATORS"),
+        ("[", "{},", "MAX_RECORDS"),
+        ("", "a\n", "MAX_RECORDS"),
+    ],
+)
+def test_a_great_many_tiny_values_are_refused_by_their_number(tmp_path, monkeypatch, start, item, limit):
+    monkeypatch.setattr(tables, limit, 100)
+    (tmp_path / "many.json").write_text(start + item * 1000 + "0]")
+    with pytest.raises(EqaError, match=r"many\.json has 1,00\d \w+, and the limit is"):
+        read_questions(tmp_path / "many.json")
+
+
+def test_sixty_megabytes_of_empty_objects_are_refused_before_they_are_built(tmp_path):
+    (tmp_path / "many.json").write_bytes(b"[" + b"{}," * 20_000_000 + b"{}]")
+    with pytest.raises(EqaError, match="20,000,002 brackets"):
+        read_questions(tmp_path / "many.json")
+
+
+def test_a_spreadsheets_ids_lose_their_decimals(clean, tmp_path):
+    floats = [
+        record | {"episode_id": float(record["episode_id"]), "trajectory_id": "0,00"} for record in RECORDS
+    ]
+    rows = [list(RECORDS[0]), *(record.values() for record in floats)]
+    assert read_questions(write_table(tmp_path / "set.csv", rows)) == clean
+
+
+def test_questions_with_no_single_view_may_stand_among_others(tmp_path):
+    several = {"evidence": [{"min": [0, 0, 0], "max": [1, 1, 1]}]}
+    several |= dict.fromkeys(["goal_position", "goal_rotation", "geodesic_distance"])
+    questions = read_questions(
+        write_json(tmp_path / "q.json", [official_record(0), official_record(1, **several)])
+    )
+    assert [question.goal is None for question in questions] == [False, True]
+
+
 def test_actions_follow_their_numbers_not_the_order_of_keys(tmp_path):
     actions = {f"step_{n}": STEP | {"position": [n, 0, 0]} for n in sorted(range(12), key=str)}
     (question,) = read_questions(write_json(tmp_path / "q.json", official_record(actions=actions)))

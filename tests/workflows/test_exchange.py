@@ -32,7 +32,9 @@ def data(tmp_path_factory):
 
 
 def go(data, out, **options):
-    return run(data, scenes=data, out=out, **{"agent": OBEDIENT, "settings": SETTINGS} | options)
+    return run(
+        data, scenes=data, out=out, **{"agent": OBEDIENT, "settings": SETTINGS, "in_process": True} | options
+    )
 
 
 @pytest.fixture

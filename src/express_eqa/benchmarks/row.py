@@ -3,8 +3,10 @@
 import ast
 import math
 import re
+import reprlib
 import unicodedata
 from collections.abc import Mapping
+from functools import lru_cache
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -15,9 +17,12 @@ from express_eqa.base.geometry import Pose, vec3
 
 MAX_TEXT_LENGTH = 10_000
 MAX_METRES = 100_000.0
+_REPR = reprlib.Repr()
+_REPR.maxlevel, _REPR.maxstring = 2, 60
 _FLAG = TypeAdapter(bool)
 
 
+@lru_cache(maxsize=1024)
 def field_name(written: str) -> str:
     """The name without case or separators, so that `Scene ID`, `sceneId` and `scene_id` are one field."""
     return re.sub(r"[\s_-]+", "", written).casefold()
@@ -53,7 +58,15 @@ class Row:
         return field_name(name) in self._names
 
     def error(self, cause: str) -> EqaError:
-        return EqaError(f"{self.place}: {cause}.")
+        return EqaError(f"{self.place}: {cause}{'' if cause.endswith('?') else '.'}")
+
+    def get(self, name: str) -> Any:
+        """The value as it is, unchecked. None when absent."""
+        return self._fields.get(field_name(name))
+
+    def first_of(self, *names: str) -> str | None:
+        """The first of these fields that it has."""
+        return next((name for name in names if name in self), None)
 
     def text(self, name: str) -> str:
         return self._text(name, self._value(name))
@@ -77,6 +90,13 @@ class Row:
             raise self.error(f"{name} must be a list, not {_shorten(items)}")
         return tuple(self._text(name, item) for item in items)
 
+    def spoken(self, name: str, limit: int = MAX_TEXT_LENGTH) -> list[str]:
+        """A text, number or truth value as text, or each one in a list. Empty when absent."""
+        value = self.get(name)
+        items = value if isinstance(value, list) else [] if value is None else [value]
+        said = (("Yes" if item else "No") if isinstance(item, bool) else item for item in items)
+        return [self._text(name, _shorten(x) if isinstance(x, list | dict) else x, limit) for x in said]
+
     def path(self, name: str) -> str:
         """A relative path with forward slashes, which cannot lead out of the folder that it is joined to."""
         written = self.text(name)
@@ -94,6 +114,12 @@ class Row:
             raise self.error(f"{name} cannot be negative, but is {metres:g}")
         return metres
 
+    def count(self, name: str) -> int:
+        number = self.distance(name)
+        if not number.is_integer():
+            raise self.error(f"{name} must be a whole number, not {number:g}")
+        return int(number)
+
     def vector(self, name: str, axes: str = "xyz") -> list[float]:
         """A list with one number for each letter of `axes`, or an object keyed by them."""
         return self._vector(name, self._collection(name), axes)
@@ -109,12 +135,18 @@ class Row:
         except ValidationError:
             raise self.error(f"{name} must be true or false, not {_shorten(self._value(name))}") from None
 
-    def pose(self, position: str, rotation: str) -> Pose:
-        w, x, y, z = self.vector(rotation, "wxyz")
+    def pose(self, position: str, rotation: str, axes: str = "wxyz") -> Pose:
+        """`axes` is the order in which the rotation is listed."""
+        parts = dict(zip(axes, self.vector(rotation, axes), strict=True))
+        w, x, y, z = (parts[axis] for axis in "wxyz")
         try:
             return Pose(vec3(self.vector(position)), (w, x, y, z))
         except ValueError as error:
             raise self.error(f"{rotation}: {error}") from error
+
+    def part(self, name: str) -> "Row":
+        """The object nested in a field."""
+        return Row(self._value(name), f"{self.place}, {name}")
 
     def rows(self, name: str) -> dict[str, "Row"]:
         """The objects nested in a field, by their keys or their places in the list. Empty when absent."""
@@ -147,12 +179,12 @@ class Row:
             raise self.error(f"{name} must be a list, not {_shorten(value)}")
         return value
 
-    def _text(self, name: str, value: object) -> str:
+    def _text(self, name: str, value: object, limit: int = MAX_TEXT_LENGTH) -> str:
         if isinstance(value, bool) or not isinstance(value, str | int | float) or value != value:
             raise self.error(f"{name} must be text, not {_shorten(value)}")
         text = str(int(value) if isinstance(value, float) and value.is_integer() else value).strip()
-        if len(text) > MAX_TEXT_LENGTH:
-            raise self.error(f"{name} has {len(text):,} characters, and the limit is {MAX_TEXT_LENGTH:,}")
+        if len(text) > limit:
+            raise self.error(f"{name} has {len(text):,} characters, and the limit is {limit:,}")
         if re.search("[\ud800-\udfff]", text):
             raise self.error(f"{name} holds half of a Unicode surrogate pair")
         return text
@@ -160,7 +192,8 @@ class Row:
     def _number(self, name: str, value: object) -> float:
         try:
             # No quantity here runs to thousands, so a comma can only be a decimal one.
-            number = float(str(value).replace(",", ".").replace("\N{MINUS SIGN}", "-"))
+            written = str(value) if isinstance(value, str | int | float) else ""
+            number = float(written.replace(",", ".").replace("\N{MINUS SIGN}", "-"))
         except ValueError:
             number = math.nan
         if not math.isfinite(number):
@@ -171,5 +204,5 @@ class Row:
 
 
 def _shorten(value: object) -> str:
-    text = repr(value)
+    text = _REPR.repr(value)
     return text if len(text) <= 60 else f"{text[:57]}..."

@@ -5,7 +5,8 @@ import io
 import json
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -13,24 +14,56 @@ from express_eqa.base.errors import EqaError
 from express_eqa.benchmarks.row import Row, field_name
 
 MAX_FILE_BYTES = 500_000_000
+MAX_RECORDS = 250_000
+MAX_CELLS = 8_000_000
+MAX_BRACKETS = 8_000_000
+MAX_SEPARATORS = 40_000_000
 _DELIMITERS = ",;\t|"
 _MAX_TITLE_ROWS = 50
 _SPACE = re.compile(r"\s*")
 
 
-def read_rows(path: Path, column: str) -> list[Row]:
-    """Every record in `path`. In a table, the header is the first row that names `column`."""
-    text = _read_text(path)
-    if not text.startswith(("[", "{"), _skip_space(text, 0)):
-        return list(_table_rows(path, text, column))
-    records = _unwrap(_json_documents(path, text))
+def read_rows(path: Path, *columns: str, least_columns: int = 3) -> list[Row]:
+    """Every record in `path`. In a table, the header is the first row that names one of `columns`."""
+    with _within_memory(path):
+        text = _read_text(path)
+        if _is_json(text):
+            return numbered_rows(path, _unwrap(_json_documents(path, text), columns))
+        _limit(path, "lines", max(text.count("\n"), text.count("\r")), MAX_RECORDS)
+        _limit(path, "cells", sum(map(text.count, _DELIMITERS)), MAX_CELLS)
+        return list(_table_rows(path, text, columns, least_columns))
+
+
+def numbered_rows(path: Path, records: Sequence[object]) -> list[Row]:
+    _limit(path, "records", len(records), MAX_RECORDS)
     return [Row(record, f"{path}, record {number}") for number, record in enumerate(records, start=1)]
+
+
+def read_json(path: Path) -> Any:
+    """Its one document, or the list of them if it has one to a line."""
+    with _within_memory(path):
+        documents = _json_documents(path, _read_text(path))
+    return documents[0] if len(documents) == 1 else documents
 
 
 def read_object(path: Path) -> Row:
     """A file that holds one JSON object."""
-    documents = _json_documents(path, _read_text(path))
-    return Row(documents[0] if len(documents) == 1 else documents, str(path))
+    return Row(read_json(path), str(path))
+
+
+def is_json(path: Path) -> bool:
+    return _is_json(_read_text(path))
+
+
+def read_bytes(path: Path, limit: int = MAX_FILE_BYTES, head: int = -1) -> bytes:
+    """All of it, or its first `head` bytes."""
+    try:
+        if (size := path.stat().st_size) > limit:
+            raise EqaError(f"{path} has {size / 1e6:,.0f} MB, and the limit is {limit / 1e6:.0f} MB.")
+        with path.open("rb") as file:
+            return file.read(head)
+    except OSError as error:
+        raise EqaError(f"Cannot read {path}: {error.strerror or error}.") from error
 
 
 def file_beside(path: Path, name: str) -> Path | None:
@@ -40,22 +73,36 @@ def file_beside(path: Path, name: str) -> Path | None:
     )
 
 
-def _read_text(path: Path) -> str:
+@contextmanager
+def _within_memory(path: Path) -> Iterator[None]:
     try:
-        if (size := path.stat().st_size) > MAX_FILE_BYTES:
-            raise EqaError(
-                f"{path} has {size / 1e6:,.0f} MB, and the limit is {MAX_FILE_BYTES / 1e6:.0f} MB."
-            )
-        content = path.read_bytes()
+        yield
+    except MemoryError:
+        raise EqaError(f"{path} needs more memory than there is. Split it into several files.") from None
+
+
+def _limit(path: Path, what: str, count: int, limit: int) -> None:
+    if count > limit:
+        raise EqaError(f"{path} has {count:,} {what}, and the limit is {limit:,}.")
+
+
+def _is_json(text: str) -> bool:
+    return text.startswith(("[", "{"), _skip_space(text, 0))
+
+
+def _read_text(path: Path) -> str:
+    content = read_bytes(path)
+    try:
         text = content.decode(json.detect_encoding(content))
-    except OSError as error:
-        raise EqaError(f"Cannot read {path}: {error.strerror or error}.") from error
     except UnicodeDecodeError as error:
         raise EqaError(
             f"{path} is not UTF-8 or UTF-16 text (byte {error.start}). Save it as JSON or CSV in UTF-8."
         ) from error
     if not text.strip():
         raise EqaError(f"{path} is empty.")
+    # Counted before any is built, since a few bytes of text can become hundreds in memory.
+    _limit(path, "brackets", text.count("{") + text.count("["), MAX_BRACKETS)
+    _limit(path, "separators", sum(map(text.count, _DELIMITERS + "\n")), MAX_SEPARATORS)
     return text
 
 
@@ -86,19 +133,22 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return fields
 
 
-def _unwrap(documents: list[Any]) -> list[Any]:
-    """Records come as a list, one to a line, or as the only list of objects inside an object."""
-    if len(documents) == 1 and isinstance(documents[0], dict):
+def _unwrap(documents: list[Any], columns: Sequence[str]) -> list[Any]:
+    """Records come as a list, one to a line, or as the only list of objects inside an object.
+
+    An object that has one of `columns` is a record itself.
+    """
+    if len(documents) == 1 and isinstance(documents[0], dict) and documents[0].keys().isdisjoint(columns):
         lists = [value for value in documents[0].values() if isinstance(value, list)]
         if len(lists) == 1 and all(isinstance(item, dict) for item in lists[0]):
             return lists[0]
     return [record for part in documents for record in (part if isinstance(part, list) else [part])]
 
 
-def _table_rows(path: Path, text: str, column: str) -> Iterator[Row]:
+def _table_rows(path: Path, text: str, columns: Sequence[str], least: int) -> Iterator[Row]:
     lines = list(io.StringIO(text, newline=None))
     try:
-        skipped, delimiter = _find_header(path, lines, column)
+        skipped, delimiter = _find_header(path, lines, columns, least)
         reader = csv.reader(lines[skipped:], delimiter=delimiter, skipinitialspace=True)
         header = next(reader)
         _without_repeats([(field_name(name), None) for name in header if name.strip()])
@@ -115,12 +165,12 @@ def _table_rows(path: Path, text: str, column: str) -> Iterator[Row]:
         raise EqaError(f"{path} cannot be read as a table: {error}.") from error
 
 
-def _find_header(path: Path, lines: list[str], column: str) -> tuple[int, str]:
+def _find_header(path: Path, lines: list[str], columns: Sequence[str], least: int) -> tuple[int, str]:
     """How many lines come before the header, and the delimiter that it uses."""
     for index, line in enumerate(lines[:_MAX_TITLE_ROWS]):
         for delimiter in _DELIMITERS:
             cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
             names = [field_name(cell) for cell in cells if cell.strip()]
-            if len(names) > 2 and field_name(column) in names:
+            if len(names) >= least and any(field_name(column) in names for column in columns):
                 return index, delimiter
-    raise EqaError(f"{path} is neither JSON nor a table with a column named {column!r}.")
+    raise EqaError(f"{path} is neither JSON nor a table with a column named {columns[0]!r}.")

@@ -29,8 +29,8 @@ class EpisodeSummary(Record):
     path_length: float | None
     """None only for an imported result that does not say."""
     refused_moves: int = 0
-    final_pose: Pose
-    """Where the last frame was seen from."""
+    final_pose: Pose | None
+    """Where the last frame was seen from. None only for an imported result that does not say."""
     start_distance: float | None = None
     """Geodesic, from the start to the goal. None without a goal, or where it cannot be reached."""
     final_distance: float | None = None

@@ -83,9 +83,10 @@ class ScoredRun:
             return replace(episode, reason=reason, unjudged=True)
         grounding, unjudged = None, False
         if self.is_grounded(question) and self.scoring.grounding == "model":
-            grounding = judgment.grounding
+            given, framed = self.scoring.judge == GIVEN, summary.frame_hash is not None
+            grounding = judgment.grounding if framed or given else None
             # Without a frame, or a judge that can be asked, no later scoring could add it.
-            unjudged = grounding is None and summary.frame_hash is not None and self.scoring.judge != GIVEN
+            unjudged = grounding is None and framed and not given
         elif self.is_grounded(question) and summary.evidence_seen is not None:
             grounding = grounding_mark(summary.evidence_seen, judgment.correctness)
         reason = judgment.error if unjudged and judgment.error else judgment.reason

@@ -8,15 +8,17 @@ from typing import get_args
 
 from express_eqa.authoring.checking import CheckName, Outcome, check_question
 from express_eqa.authoring.contact_sheet import draw_contact_sheet
+from express_eqa.authoring.origin import origin_of
 from express_eqa.base.errors import EqaError
 from express_eqa.base.files import write_atomically
 from express_eqa.base.geometry import Rgb
 from express_eqa.base.schema import Record
 from express_eqa.benchmarks.question import Question
-from express_eqa.benchmarks.reading import read_questions
+from express_eqa.benchmarks.reading import questions_file, read_question_set
+from express_eqa.runs.preflight import navmesh_of, open_scene
+from express_eqa.runs.settings import RunSettings
 from express_eqa.world.locate import SceneFiles, check_scene, locate_scene
-from express_eqa.world.navmesh.mesh import NavMesh
-from express_eqa.world.simulator import Simulator
+from express_eqa.world.settings import SceneSettings
 
 _log = logging.getLogger(__name__)
 _SHEET_VIEWS = 36
@@ -41,9 +43,20 @@ class DatasetCheck(Record):
     contact_sheet: Path | None
 
 
-def check_dataset(dataset: Path, scenes: Path, contact_sheet: Path | None = None) -> DatasetCheck:
-    """Check every record whose scene is under `scenes`, and draw some goal views to `contact_sheet`."""
-    questions = read_questions(dataset)
+def check_dataset(
+    dataset: Path,
+    scenes: Path | None = None,
+    contact_sheet: Path | None = None,
+    settings: RunSettings | None = None,
+) -> DatasetCheck:
+    """Check every record whose scene is under `scenes`, and draw some goal views to `contact_sheet`.
+
+    The scenes and their settings are by default those that the set was built on.
+    """
+    settings = settings or RunSettings()
+    questions = read_question_set(dataset, settings.benchmark, settings.benchmark_settings).questions
+    origin = origin_of(questions_file(dataset))
+    scenes, scene_settings = scenes or origin.scenes, origin.scene_settings_with(settings.scene)
     if not scenes.is_dir():
         raise EqaError(f"The scenes' folder {scenes} does not exist.")
     if contact_sheet and contact_sheet.suffix.lower() != ".png":
@@ -60,7 +73,7 @@ def check_dataset(dataset: Path, scenes: Path, contact_sheet: Path | None = None
     for number, (scene_id, files) in enumerate(found.items(), start=1):
         _log.info("Scene %d of %d: %s", number, len(found), scene_id)
         try:
-            checked, seen = _check_scene(files, by_scene[scene_id], pictured)
+            checked, seen = _check_scene(files, by_scene[scene_id], pictured, scene_settings)
         except EqaError as error:
             unreadable[scene_id] = str(error)
             continue
@@ -95,14 +108,14 @@ def _spread(questions: Sequence[Question], count: int) -> set[str]:
 
 
 def _check_scene(
-    files: SceneFiles, questions: Sequence[Question], pictured: set[str]
+    files: SceneFiles, questions: Sequence[Question], pictured: set[str], settings: SceneSettings
 ) -> tuple[list[Outcome], list[tuple[Question, Rgb]]]:
     check_scene(files)
     to_render = [question for question in questions if question.evidence or question.id in pictured]
     if files.navmesh and not to_render:  # Loading the mesh is nearly all of a check's time.
-        navmesh = NavMesh.load(files.navmesh)
+        navmesh = navmesh_of(files, questions, settings)
         return [outcome for question in questions for outcome in check_question(question, navmesh, None)], []
-    simulator = Simulator.open(files)
+    simulator = open_scene(files, questions, settings)
     outcomes: list[Outcome] = []
     views = []
     for question in questions:

@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from express_eqa.benchmarks.reading import read_questions
+from express_eqa.benchmarks.reading import read_question_set
 from express_eqa.benchmarks.statistics import DatasetStatistics, describe
+from express_eqa.cli.commands.run import ConfigOption, SetOption, settings_from
 
 if TYPE_CHECKING:
     from express_eqa.workflows.dataset_check import DatasetCheck
@@ -29,9 +30,14 @@ def stats(
     plot: Annotated[
         Path | None, typer.Option(help="Also draw the figures, to a PNG, SVG or PDF file.")
     ] = None,
+    config: ConfigOption = None,
+    assignments: SetOption = None,
 ) -> None:
     """Count questions, trajectories, scenes and types, and summarise path lengths and steps."""
-    questions = read_questions(dataset)
+    settings = settings_from(config, assignments, None, {})
+    questions = read_question_set(
+        dataset, settings.benchmark, settings.benchmark_settings, to_explore=False
+    ).questions
     if plot:
         from express_eqa.benchmarks.plots import plot_statistics
 
@@ -42,17 +48,24 @@ def stats(
 
 def check(
     dataset: _Dataset,
-    scenes: Annotated[Path, typer.Option(help="The folder that the set's scene ids are relative to.")],
+    scenes: Annotated[
+        Path | None,
+        typer.Option(help="The folder that scene ids are relative to. By default, the set's own."),
+    ] = None,
     sheet: Annotated[Path, typer.Option(help="Where to draw a sample of the goal views.")] = Path(
         "goal-views.png"
     ),
     no_sheet: Annotated[bool, typer.Option("--no-sheet", help="Draw none.")] = False,
     as_json: _Json = False,
+    config: ConfigOption = None,
+    assignments: SetOption = None,
 ) -> None:
     """Check scenes, poses, distances, recorded actions and evidence. Exits 1 if anything is amiss."""
     from express_eqa.workflows.dataset_check import check_dataset
 
-    result = check_dataset(dataset, scenes, None if no_sheet else sheet)
+    result = check_dataset(
+        dataset, scenes, None if no_sheet else sheet, settings_from(config, assignments, None, {})
+    )
     print(result.model_dump_json(indent=2) if as_json else _check_text(result))
     raise typer.Exit(0 if result.ok else 1)
 

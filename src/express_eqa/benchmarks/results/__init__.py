@@ -1,0 +1,1 @@
+"""Result files, as this toolkit and other code bases write them."""
