@@ -56,6 +56,16 @@ def test_a_word_that_fits_two_things_is_not_used():
     assert [draft.fact for draft in appearance.colours(where)] == ["blue"]
 
 
+def test_rooms_of_one_kind_on_two_storeys_are_upstairs_and_downstairs():
+    outline = ((0, 0), (3, 0), (3, 3), (0, 3))
+    rooms = [Room(id=n, label="bathroom", outline=outline, floor_height=2.8 * n) for n in range(2)]
+    rugs = [thing(0, "rug", 0, 0, colour="red"), thing(1, "rug", 1, 0, y=2.8, colour="blue")]
+    assert pairs(appearance.colours, Home(Annotations(rooms=rooms, objects=rugs))) >= {
+        ("what color is the rug in the downstairs bathroom?", "it is red."),
+        ("what color is the rug in the upstairs bathroom?", "it is blue."),
+    }
+
+
 def test_rooms_of_one_kind_are_told_apart_or_left_alone():
     rugs = [thing(0, "rug", 0, 0, colour="red"), thing(1, "rug", 1, 9, colour="blue")]
     assert not pairs(appearance.colours, home(["bedroom", "bedroom"], *rugs))

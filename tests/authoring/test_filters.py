@@ -1,10 +1,13 @@
 import pytest
 
 from express_eqa.authoring import filters
+from express_eqa.authoring.authors import ModelAuthor, Numbering
 from express_eqa.authoring.model_filters import ModelFilters
 from express_eqa.authoring.model_writer import Sighting
+from express_eqa.base.errors import EqaError
 from express_eqa.base.geometry import Pose
 from express_eqa.benchmarks.question import Question
+from express_eqa.models.protocols import ModelFailure, ServerFailure
 from express_eqa.scoring.judges.marks import Mark
 from express_eqa.world.locate import locate_scene
 from express_eqa.world.simulator import Simulator
@@ -108,3 +111,33 @@ def test_a_lucky_guess_at_yes_or_no_is_not_held_against_a_question(screen):
     question = asked("Is the sofa tidy?", "Yes.", "state")
     assert screen(question, at_goal="Yes.", elsewhere="Yes.", shown=0.7).rejection is None
     assert screen(question, at_goal="Yes.", shown=0.95).rejection.filter == "answerable without looking"
+
+
+class FailingModel:
+    def __init__(self, failure):
+        self.failure = failure
+
+    def chat(self, role):
+        return self
+
+    def generate(self, prompt, images=(), **_):
+        if "largest objects" in prompt:
+            return "A sofa."
+        if "Write one question" in prompt:
+            raise self.failure
+        return "A living room."
+
+    def choose(self, prompt, options, images=()):
+        return [1.0, 0.0]
+
+
+def test_an_outage_stops_a_build_where_a_useless_reply_costs_one_question(tmp_path):
+    simulator = Simulator.open(locate_scene(tmp_path, write_flat(tmp_path)))
+    models = FailingModel(ModelFailure("refused"))
+    author = ModelAuthor(simulator, models, LiteralJudge(), "scripted", 1, [0])
+    trajectory, numbering = next(author.trajectories()), Numbering("flat", 0, 0)
+    (candidate,) = author.candidates(trajectory, numbering, [])
+    assert candidate.rejection.filter == "malformed"
+    models.failure = ServerFailure("503")
+    with pytest.raises(EqaError, match="resumes the build: 503"):
+        author.candidates(trajectory, numbering, [])

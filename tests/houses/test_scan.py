@@ -23,18 +23,18 @@ def lit(bathroom):
     return bake_room(bathroom)
 
 
-def scanned(room, lit, seed=0):
+def scanned(room, lit):
+    """With the mirror missing for certain."""
     whole = join(each.mesh for each in lit)
-    return Surface.of(
-        scan.scan_house([room.plan], [lit], build_navmesh(whole.vertices, whole.triangles), seed)
-    )
+    navmesh = build_navmesh(whole.vertices, whole.triangles)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setitem(scan._PANES_MISSING, "reflection", 1.0)
+        return Surface.of(scan.scan_house([room.plan], [lit], navmesh, seed=0))
 
 
 @pytest.fixture(scope="module")
 def surface(bathroom, lit):
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setitem(scan._PANES_MISSING, "reflection", 1.0)
-        return scanned(bathroom, lit)
+    return scanned(bathroom, lit)
 
 
 def area(surface, family=None):
@@ -66,10 +66,10 @@ def test_the_floor_is_uneven_by_centimetres(surface):
     assert np.abs(heights).max() < 0.06
 
 
-def test_a_seed_repeats_its_scan(bathroom, lit):
-    first, again = (scanned(bathroom, lit, 1) for _ in range(2))
-    assert np.array_equal(first.mesh.vertices, again.mesh.vertices)
-    assert np.array_equal(first.colours, again.colours)
+def test_a_seed_repeats_its_scan(bathroom, lit, surface):
+    again = scanned(bathroom, lit)
+    assert np.array_equal(surface.mesh.vertices, again.mesh.vertices)
+    assert np.array_equal(surface.colours, again.colours)
 
 
 def test_a_lone_wall_is_its_own_neighbourhood(bathroom, lit):

@@ -1,3 +1,4 @@
+import hashlib
 import math
 import shutil
 
@@ -33,6 +34,15 @@ def questions(root):
 def test_the_types_take_turns_and_nothing_is_asked_twice(questions):
     assert [question.type for question in questions] == [*QUESTION_TYPES] * 2
     assert len({question.question for question in questions}) == 14
+
+
+def test_a_seed_gives_the_house_and_questions_of_release_0_2_0(root, questions):
+    def digest(text):
+        return hashlib.sha256(text.encode()).hexdigest()[:16]
+
+    asked = [(each.question, each.answer, round(each.geodesic_distance, 2)) for each in questions]
+    annotations = (root / questions[0].scene_id / "house3.annotations.json").read_text()
+    assert (digest(repr(asked)), digest(annotations)) == ("f6caf8aa9b58db04", "ce01661bb2610f38")
 
 
 def test_every_record_passes_every_check(root):
@@ -74,10 +84,6 @@ def test_a_set_grows_and_keeps_its_ids_edits_and_decisions(root, questions, tmp_
     assert read_questions(path) == held
     make_houses(tmp_path, seed=3, questions_per_house=5)
     assert read_questions(path) == held + questions[3:5]
-    make_houses(tmp_path, seed=34, questions_per_house=2)
-    grown = read_questions(path)
-    assert grown[:4] == held + questions[3:5]
-    assert [(each.id, each.scene_id[-7:]) for each in grown[4:]] == [("5", "house34"), ("6", "house34")]
     assert [item.question.id for item in Review(path).items() if item.status == "accepted"] == ["2"]
 
 
@@ -109,6 +115,7 @@ def test_a_scan_has_holes_and_its_clean_house_s_questions(tmp_path):
     for scan in (False, True):
         make_houses(tmp_path, seed=34, questions_per_house=3, scan=scan)
     both = read_questions(tmp_path)
+    assert [each.id for each in both] == list("012345")
     assert [each.scene_id for each in both[2:4]] == [
         "hm3d/generated/00034-house34",
         "hm3d/scanned/00034-house34",

@@ -5,8 +5,9 @@ from dataclasses import replace
 
 from express_eqa.authoring.exact.draft import Draft, each_with, ids, showing
 from express_eqa.authoring.exact.home import Home, Subject, is_beside
-from express_eqa.authoring.exact.vocabulary import MAX_COUNT, could_mean, number, one, plural, spoken
+from express_eqa.authoring.exact.vocabulary import could_mean, one, plural, spoken
 from express_eqa.base.geometry import Box
+from express_eqa.text.numbers import NUMBER_NAMES
 from express_eqa.world.annotations import SceneObject
 
 # Both answers are drawn from the same pairs, so the wording does not give the answer away.
@@ -48,6 +49,7 @@ _COUNTED = (
     "chair", "stool", "armchair", "nightstand", "picture", "window", "potted plant", "table lamp", "towel",
     "cushion", "pillow", "monitor", "bean bag", "bicycle", "bookshelf",
 )  # fmt: skip
+_MAX_COUNT = 8
 _SEATS = ("chair", "stool")
 
 
@@ -115,7 +117,7 @@ def counts_in_room(home: Home) -> Iterator[Draft]:
     for subject in home.subjects:
         # "The bedroom" must be one room here: the other bedroom's count, though zero, would be as right.
         place = home.place_of(subject.first.room)
-        if subject.category in _COUNTED and len(subject.objects) <= MAX_COUNT and place:
+        if subject.category in _COUNTED and len(subject.objects) <= _MAX_COUNT and place:
             # "The armchairs in the bedroom with the armchair" would give the count away.
             place = place.replace(f" with the {spoken(subject.category)}", "s")
             draft = _count(subject.objects, questions, {"place": place})
@@ -131,7 +133,7 @@ def counts_at_furniture(home: Home) -> Iterator[Draft]:
         for relation, related in _counted_relations(home, anchor):
             for category in _COUNTED:
                 found = [item for item in related if could_mean(category, item.category)]
-                if 0 < len(found) <= MAX_COUNT and all(item.category == category for item in found):
+                if 0 < len(found) <= _MAX_COUNT and all(item.category == category for item in found):
                     yield _count(found, questions, anchor.words | {"relation": relation}, anchor.first)
 
 
@@ -147,7 +149,7 @@ def _counted_relations(home: Home, anchor: Subject) -> Iterator[tuple[str, list[
 def _count(
     found: Sequence[SceneObject], questions: Sequence[str], words: dict[str, str], *context: SceneObject
 ) -> Draft:
-    category, count = found[0].category, number(len(found))
+    category, count = found[0].category, NUMBER_NAMES[len(found)]
     answer = "There is one {name}." if len(found) == 1 else "There are {count} {things}."
     words = words | {"things": plural(category), "name": spoken(category), "count": count}
     target = showing(found, *context, among_furniture=category in _SEATS)

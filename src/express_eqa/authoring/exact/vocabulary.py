@@ -1,4 +1,7 @@
-"""How people name things in a home, and which things they mix up."""
+"""How questions name the annotations' categories, and which things people mix up.
+
+Unlike the synonyms in `text`, these decide what a seed asks, so a change here changes generated sets.
+"""
 
 _SPOKEN = {
     "tv": "TV",
@@ -13,8 +16,6 @@ _SPOKEN = {
     "bathroom sink": "sink",
 }
 _PLURAL_CATEGORIES = frozenset({"curtains", "coat hooks", "blinds", "clothes", "shoes", "stairs"})
-_NUMBERS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight")
-MAX_COUNT = len(_NUMBERS) - 1
 
 _LOOK_ALIKES = (
     {"tv", "monitor"},
@@ -65,10 +66,6 @@ def one(category: str) -> str:
     """With its indefinite article: "an armchair", or "curtains"."""
     name = spoken(category)
     return name if is_plural(category) else f"{'an' if name[0] in 'aeiou' else 'a'} {name}"
-
-
-def number(count: int) -> str:
-    return _NUMBERS[count]
 
 
 def could_mean(named: str, category: str) -> bool:
