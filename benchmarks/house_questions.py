@@ -91,9 +91,10 @@ def main():
     parser.add_argument("--count", type=int, default=50)
     parser.add_argument("--seed", type=int, default=1000)
     parser.add_argument("--questions", type=int, default=14)
+    parser.add_argument("--storeys", type=int, default=1)
     options = parser.parse_args()
     if not (options.out / "questions.json").exists():
-        make_houses(options.out, options.count, options.seed, options.questions)
+        make_houses(options.out, options.count, options.seed, options.questions, storeys=options.storeys)
     questions = read_questions(options.out)
     by_scene = defaultdict(list)
     for question in questions:
