@@ -175,6 +175,9 @@ def test_a_double_click_decides_once_and_the_balance_follows(page, hosted, app, 
     balance("counting 0 1", "existence 1 1", "yes 1 1", "no 0 0")
     assert [item.status for item in Review(dataset).items()] == ["accepted", "rejected", "pending"]
     fits(page, "#progress", "#theme", ".actions button", "#balance td")
+    page.click("#previous")
+    expect(page.locator("#question")).to_have_text("Question 1?")
+    expect(page.locator("#accept")).to_be_in_viewport()
 
 
 def test_the_requests_of_0_2_0_still_work(app):

@@ -117,11 +117,11 @@ def _draw_route(
         return (x - floor.origin[0]) / floor.metres_per_pixel, (z - floor.origin[1]) / floor.metres_per_pixel
 
     picture = Image.fromarray(floor.rgb)
-    pen = ImageDraw.Draw(picture)
+    pen, stroke = ImageDraw.Draw(picture), max(4, max(picture.size) // 110)
     for box in question.evidence if is_here(poses[-1]) else ():
-        pen.rectangle([pixel(*box.min[::2]), pixel(*box.max[::2])], outline=_EVIDENCE, width=3)
+        pen.rectangle([pixel(*box.min[::2]), pixel(*box.max[::2])], outline=_EVIDENCE, width=stroke)
     for stretch in stretches_at([pose.position for pose in poses], simulator.storeys[storey]):
-        pen.line([pixel(*point[::2]) for point in stretch], fill=_ROUTE, width=4, joint="curve")
+        pen.line([pixel(*point[::2]) for point in stretch], fill=_ROUTE, width=stroke, joint="curve")
     for pose, colour in ((question.start, _START), (question.goal, _GOAL)):
         if pose and is_here(pose):
             x, _, z = pose.position
@@ -129,8 +129,8 @@ def _draw_route(
                 pixel(x - _VIEW_METRES * np.sin(yaw), z - _VIEW_METRES * np.cos(yaw))
                 for yaw in (pose.yaw + np.pi / 4, pose.yaw - np.pi / 4)
             )
-            pen.line([left, pixel(x, z), right], fill=colour, width=3)
-            pen.circle(pixel(x, z), 8, fill=colour, outline="white", width=2)
+            pen.line([left, pixel(x, z), right], fill=colour, width=stroke)
+            pen.circle(pixel(x, z), 2 * stroke, fill=colour, outline="white", width=2)
     return picture
 
 

@@ -8,6 +8,7 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from express_eqa import __version__
+from express_eqa.base.dotted import flatten
 from express_eqa.benchmarks.registry import task_of
 from express_eqa.web.outcomes import OUTCOMES
 
@@ -21,7 +22,7 @@ _templates = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-_templates.globals.update(version=__version__, OUTCOMES=OUTCOMES, task_of=task_of)
+_templates.globals.update(version=__version__, OUTCOMES=OUTCOMES, flatten=flatten, task_of=task_of)
 _templates.filters["json"] = partial(json.dumps, ensure_ascii=False)
 _templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
 

@@ -16,6 +16,7 @@ from express_eqa.authoring.media import STOREY_METRES
 from express_eqa.base.contract import Observation
 from express_eqa.base.errors import EqaError
 from express_eqa.base.schema import Settings
+from express_eqa.benchmarks.registry import rules_of
 from express_eqa.runs.packing import encode_jpeg
 from express_eqa.scoring.scores import Scores
 from express_eqa.web.play import controls
@@ -104,7 +105,7 @@ def play_app(session: Session, score: Callable[[], Scores | None]) -> FastAPI:
 
 def _moment(session: Session) -> str:
     """It differs with anything that a person acts on, also after a restart on another set."""
-    return digest(session.answered, session.scene_id, session.episode.task, session.trail)
+    return digest(session.answered, session.question.scene_id, session.episode.task, session.trail)
 
 
 def _state(session: Session) -> dict[str, Any]:
@@ -124,6 +125,7 @@ def _state(session: Session) -> dict[str, Any]:
         "budget": episode.budget,
         "walked": episode.path_length,
         "refused": not observation.move_succeeded,
+        "grounded": rules_of(session.question).grounded,
         "discrete": session.discrete,
         "trail": [(*pose.position[::2], math.degrees(pose.yaw)) for pose in session.trail],
         "heights": [pose.position[1] - session.trail[0].position[1] for pose in session.trail],

@@ -64,9 +64,9 @@ class Session:
         return not self._pending
 
     @property
-    def scene_id(self) -> str:
-        """Of the episode under way."""
-        return self._pending[0].scene_id
+    def question(self) -> Question:
+        """The one under way. Most of it is secret."""
+        return self._pending[0]
 
     @property
     def episode(self) -> RecordedEpisode:

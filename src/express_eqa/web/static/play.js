@@ -54,6 +54,7 @@ function show(next) {
 
 function showQuestion() {
   $("#question").textContent = state.question;
+  $("#grounded").hidden = !state.grounded;
   const choice = (value, index) =>
     html("label", {}, html("input", { type: "radio", name: "text", value, required: "" }), value, html("kbd", {}, index + 1));
   const typed = { type: "text", name: "text", required: "", maxlength: 2000, autocomplete: "off", dir: "auto" };

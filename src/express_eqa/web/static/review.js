@@ -123,8 +123,10 @@ function select(item) {
     mediaTimer = setTimeout(loadMedia, MEDIA_DELAY_MILLISECONDS, item);
   }
   current = item;
-  rows.get(item.id).setAttribute("aria-current", "true");
-  rows.get(item.id).scrollIntoView({ block: "nearest" });
+  const [row, list] = [rows.get(item.id), $("#items")];
+  row.setAttribute("aria-current", "true");
+  // The list alone scrolls: on a phone it lies below the question.
+  list.scrollTop = Math.min(Math.max(list.scrollTop, row.offsetTop + row.offsetHeight - list.clientHeight), row.offsetTop);
   history.replaceState(null, "", `#${new URLSearchParams({ id: item.id })}`);
   showItem();
 }
