@@ -1,6 +1,8 @@
 """The checks on scenes and starts that come before any model loads."""
 
+import contextlib
 import logging
+import math
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
@@ -8,12 +10,16 @@ from express_eqa.base.errors import EqaError
 from express_eqa.benchmarks.question import Question
 from express_eqa.env.motion import stands_on
 from express_eqa.runs.executors.dispatch import by_scene
+from express_eqa.world.follower import apply_action
 from express_eqa.world.locate import SceneFiles, check_scene, locate_scene
 from express_eqa.world.navmesh.mesh import NavMesh
 from express_eqa.world.settings import SceneSettings
 from express_eqa.world.simulator import Simulator
 
 _log = logging.getLogger(__name__)
+_OFF, _STARTS, _NEAR, _EXACT = range(4)
+"""A start is off the navmesh; only the starts are near it; the goals are too; the set was made on it."""
+_SAME_POINT = 0.001
 
 
 def without_missing_scenes(questions: Sequence[Question], root: Path) -> list[Question]:
@@ -58,8 +64,54 @@ def check_scenes(
 def open_scene(
     files: SceneFiles, questions: Sequence[Question], settings: SceneSettings | None = None
 ) -> Simulator:
-    """The scene as these questions of it need it."""
-    return Simulator.open(files, settings=settings)
+    """The scene as these questions of it need it.
+
+    0.2.0 walked every mesh by Habitat's rules, and a set does not say what made it. But its poses lie on that
+    navmesh to the millimetre, and its actions replay only there.
+    """
+    simulator = Simulator.open(files, settings=settings)
+    settings = simulator.settings
+    if files.is_habitat or not questions or settings != SceneSettings(up=settings.up, units=settings.units):
+        return simulator
+    if (fit := _fit(simulator, questions)) == _EXACT:
+        return simulator
+    with contextlib.suppress(EqaError):
+        earlier = Simulator.open(files, settings=settings.model_copy(update={"rules": "habitat"}))
+        if _fit(earlier, questions) > fit:
+            _log.info("The questions fit %s as 0.2.0 walked it, so scene.rules is habitat.", files.mesh.name)
+            return earlier
+    return simulator
+
+
+def _fit(simulator: Simulator, questions: Sequence[Question]) -> int:
+    """How well the worst of the questions fits the navmesh."""
+    try:
+        navmesh = simulator.navmesh
+    except EqaError:
+        return _OFF
+    if not all(stands_on(navmesh, question.start.position) for question in questions):
+        return _OFF
+    if all(_was_made_on(navmesh, question) for question in questions):
+        return _EXACT
+    goals = ((question.start.position, question.goal.position) for question in questions if question.goal)
+    return (
+        _NEAR
+        if all(navmesh.is_navigable(goal) and navmesh.route(start, goal) for start, goal in goals)
+        else _STARTS
+    )
+
+
+def _was_made_on(navmesh: NavMesh, question: Question) -> bool:
+    if not (question.goal or question.actions):
+        return navmesh.is_navigable(question.start.position)
+    pose, ends = question.start, [each.position for each in (question.start, question.goal) if each]
+    if navmesh.route(ends[0], ends[-1]) is None:
+        return False
+    pairs = [(end, navmesh.snap(end)) for end in ends]
+    for step in question.actions:
+        pose = apply_action(navmesh, pose, step.action)
+        pairs.append((step.pose.position, pose.position))
+    return all(ours is not None and math.dist(recorded, ours) <= _SAME_POINT for recorded, ours in pairs)
 
 
 def navmesh_of(

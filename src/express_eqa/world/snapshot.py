@@ -9,25 +9,45 @@ from PIL import Image
 
 from express_eqa.base.errors import EqaError
 from express_eqa.base.files import write_atomically
-from express_eqa.base.geometry import Pose, Quaternion, Vec3
+from express_eqa.base.geometry import Pose, Quaternion, Rgb, Vec3
+from express_eqa.world.settings import SceneSettings
 from express_eqa.world.simulator import Simulator
+from express_eqa.world.starting import indoor_start
 
 _log = logging.getLogger(__name__)
 
 
 def save_snapshot(
-    scene: Path, position: Vec3, rotation: Quaternion, out: Path, up: str | None, units: str | None
-) -> None:
-    """Write `rgb.png` and `depth.npy` (float32 metres) into the folder `out`."""
+    scene: Path,
+    position: Vec3 | None,
+    rotation: Quaternion,
+    out: Path,
+    settings: SceneSettings,
+    seed: int = 0,
+) -> Vec3:
+    """Write `rgb.png` and `depth.npy` (float32 metres) into the folder `out`, and return the position.
+
+    With none given, it is the start that `eqa ask` takes.
+    """
     try:
-        pose = Pose(position, rotation)
+        pose = Pose(position or (0, 0, 0), rotation)
     except ValueError as error:
         raise EqaError(f"Cannot render {scene}: {error}.") from error
-    frame = Simulator.open(scene, up, units).render(pose)
+    simulator = Simulator.open(scene, settings=settings)
+    if position is None:
+        pose = Pose(indoor_start(simulator, np.random.default_rng(seed)).position, rotation)
+    frame = simulator.render(pose)
     if not frame.depth.any():
         _log.warning("Nothing is in view. Positions are in metres with Y up; is this one inside the scene?")
-    picture, depth = io.BytesIO(), io.BytesIO()
-    Image.fromarray(frame.rgb).save(picture, "PNG")
+    depth = io.BytesIO()
     np.save(depth, frame.depth)
-    write_atomically(out / "rgb.png", picture.getvalue())
+    save_png(out / "rgb.png", frame.rgb)
     write_atomically(out / "depth.npy", depth.getvalue())
+    return pose.position
+
+
+def save_png(path: Path, rgb: Rgb) -> Path:
+    content = io.BytesIO()
+    Image.fromarray(rgb).save(content, "PNG")
+    write_atomically(path, content.getvalue())
+    return path

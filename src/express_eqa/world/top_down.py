@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from PIL import Image, ImageDraw
 
 from express_eqa.base.errors import EqaError
-from express_eqa.base.geometry import Rgb
+from express_eqa.base.geometry import Floats, Rgb
 from express_eqa.world.meshes.parts import Float32s, Indices
 from express_eqa.world.raster.projection import plan_view
 from express_eqa.world.raster.renderer import Renderer
@@ -32,10 +32,15 @@ class TopDown:
 
 
 def draw_top_down(
-    renderer: Renderer, vertices: Float32s, triangles: Indices, floor_height: float, metres_per_pixel: float
+    renderer: Renderer,
+    vertices: Float32s,
+    triangles: Indices,
+    frame: Floats,
+    floor_height: float,
+    metres_per_pixel: float,
 ) -> TopDown:
-    """Every floor of a scene gets the same frame, so that the pictures line up."""
-    low, high = vertices[:, ::2].min(axis=0) - _MARGIN, vertices[:, ::2].max(axis=0) + _MARGIN
+    """`frame` holds the (x, z) corners. Every floor gets the same, so that the pictures line up."""
+    low, high = frame[0] - _MARGIN, frame[1] + _MARGIN
     finest = math.sqrt(np.prod(high - low) / _MOST_PIXELS)
     if not (math.isfinite(floor_height) and finest <= metres_per_pixel < math.inf):
         raise EqaError(

@@ -47,4 +47,16 @@ def test_an_oversized_texture_is_refused_by_its_header():
 def test_the_largest_allowed_texture_opens():
     file = io.BytesIO()
     Image.new("1", (16384, 16384)).save(file, "PNG", compress_level=1)
-    assert image_size(EncodedImage("wall", file.getvalue())) == (16384, 16384)
+    assert image_size(EncodedImage("wall", file.getvalue())) == (8192, 8192)
+
+
+@pytest.mark.parametrize("kind", ["PNG", "JPEG"])
+def test_a_huge_texture_is_halved(kind):
+    pixels = np.zeros((601, 8201, 3), np.uint8)
+    pixels[300:, :, 0] = pixels[:, 4000:, 2] = 250
+    file = io.BytesIO()
+    Image.fromarray(pixels).save(file, kind)
+    image = EncodedImage("wall", file.getvalue())
+    decoded = decode_image(image)
+    assert decoded.shape[1::-1] == image_size(image) == (4101, 301)
+    assert np.abs(decoded[..., :3] - pixels[::2, ::2].astype(int)).mean() < 1

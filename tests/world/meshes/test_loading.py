@@ -10,6 +10,7 @@ from express_eqa.world.locate import scene_files
 from express_eqa.world.meshes.loading import load_scene
 from express_eqa.world.meshes.orientation import METRES, ROTATIONS
 from express_eqa.world.meshes.parts import area_vectors, part_bounds
+from express_eqa.world.settings import SceneSettings
 from express_eqa.world.simulator import Simulator
 from tests.support.gltf import Gltf, png
 from tests.support.scenes import box_mesh, flat_mesh, write_flat, z_up
@@ -25,7 +26,7 @@ def save(path, vertices, triangles, **material):
 
 
 def bounds(path, **options):
-    return part_bounds(load_scene(scene_files(path), **options).solid)
+    return part_bounds(load_scene(scene_files(path), SceneSettings(**options)).solid)
 
 
 def in_file(vertices, up, units="m"):
@@ -116,7 +117,8 @@ ROOM = box_mesh((0, 0, 0), (6, 2.5, 6))
 
 def test_double_sided_materials_show_their_backs_except_in_habitat(tmp_path):
     assert room_view(save(tmp_path / "a.glb", *ROOM, doubleSided=True)).depth.all()
-    assert not room_view(save(tmp_path / "b.glb", *ROOM)).depth.any()
+    seen_from_outside = Simulator.open(save(tmp_path / "b.glb", ROOM[0], ROOM[1][:, ::-1]))
+    assert seen_from_outside.render(Pose((3, 0, 7)), SMALL).depth[16, 16] == pytest.approx(7)
     assert not room_view(save(tmp_path / "c.basis.glb", z_up(ROOM[0]), ROOM[1], doubleSided=True)).depth.any()
 
 
@@ -128,7 +130,8 @@ def test_a_double_sided_floor_can_be_walked_on_whichever_way_it_is_wound(tmp_pat
         np.vstack([triangles[:6], triangles[6:8, ::-1], triangles[8:]]),
         doubleSided=True,
     )
-    corners = np.vstack([part.vertices[part.triangles] for part in load_scene(scene_files(path)).solid])
+    solid = load_scene(scene_files(path), SceneSettings(rules="habitat")).solid
+    corners = np.vstack([part.vertices[part.triangles] for part in solid])
     assert set(corners[area_vectors(corners)[:, 1] > 0][..., 1].ravel()) == {0}
 
 
@@ -155,10 +158,23 @@ def test_a_scan_is_not_shaded_twice(tmp_path):
     assert np.unique(room_view(gltf.save(tmp_path / "scan.glb")).rgb).tolist() == [90]
 
 
-def test_glass_is_seen_through_but_solid(tmp_path):
+@pytest.mark.parametrize("material", [{}, {"extensions": {}}], ids=["unlit", "lit"])
+def test_vertex_colours_in_gltf_are_linear_light_except_in_habitat(tmp_path, material):
+    def brightness(name, vertices):
+        gltf = Gltf()
+        greys = np.linspace(0.2, 0.2001, 24).reshape(8, 3)
+        gltf.mesh(vertices, ROOM[1][:, ::-1], gltf.material(**material), colours=greys)
+        return room_view(gltf.save(tmp_path / name)).rgb.mean()
+
+    assert brightness("scan.glb", ROOM[0]) == pytest.approx(124, abs=1.5)  # sRGB's value for 0.2
+    assert brightness("scan.basis.glb", z_up(ROOM[0])) == 51
+
+
+@pytest.mark.parametrize("opacity", [0.2, 0.5, 0.7])
+def test_glass_is_seen_through_but_solid(tmp_path, opacity):
     gltf = Gltf()
     gltf.mesh(ROOM[0], ROOM[1][:, ::-1])
-    gltf.mesh(*box_mesh((0, 0, 2), (6, 2.5, 2.01)), gltf.material((1, 1, 1, 0.2), alphaMode="BLEND"))
+    gltf.mesh(*box_mesh((0, 0, 2), (6, 2.5, 2.01)), gltf.material((1, 1, 1, opacity), alphaMode="BLEND"))
     path = gltf.save(tmp_path / "a.glb")
     assert Simulator.open(path).render(Pose((3, 0, 3)), SMALL).depth[16, 16] == pytest.approx(3)
     assert sum(len(part.triangles) for part in load_scene(scene_files(path)).solid) == 24

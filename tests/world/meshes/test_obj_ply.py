@@ -88,6 +88,17 @@ def test_a_texture_outside_the_folder_is_not_read_and_the_user_is_told(tmp_path,
     assert "drawn without '../paper.png'" in caplog.text
 
 
+@pytest.mark.parametrize(
+    ("line", "hue"), [("d 0.5", "bb"), ("Tr 0.6", "bb"), ("d 0.95", "rr"), ("Tr 1", "rr")]
+)
+def test_glass_in_an_mtl_file_is_seen_through(tmp_path, line, hue):
+    pane = VERTICES.replace("-1\n", "-0.5\n") + "usemtl glass\nf 5 6 7 8\n"
+    (tmp_path / "a.mtl").write_text(f"newmtl wall\nKd 0 0 1\nnewmtl glass\nKd 1 0 0\n{line}\n")
+    (tmp_path / "a.obj").write_text(f"mtllib a.mtl\n{VERTICES}usemtl wall\nf 1 2 3 4\n{pane}")
+    simulator = Simulator.open(tmp_path / "a.obj", up="y", units="m")
+    assert hues(simulator.render(Pose((0, 0, 0)), Camera(width=16, height=16, mount_height=0)).rgb) == hue
+
+
 def test_obj_vertex_colours_and_polygons(tmp_path):
     text = "v -1 -1 -1 0 0 1\nv 1 -1 -1 0 0 1\nv 1 1 -1 1 0 0\nv 0 2 -1 1 0 0\nv -1 1 -1 1 0 0\nf 1 2 3 4 5\n"
     assert hues(look(tmp_path, {"wall.obj": text})) == "rb"

@@ -7,10 +7,11 @@ import trimesh
 from scipy import ndimage
 
 from express_eqa.base.errors import EqaError
-from express_eqa.world.navmesh import cache, file
+from express_eqa.world import built as cache
+from express_eqa.world.navmesh import file
 from express_eqa.world.navmesh.build import build_navmesh
 from express_eqa.world.navmesh.ground import find_ground
-from express_eqa.world.navmesh.voxels import to_cells, voxelise
+from express_eqa.world.navmesh.heightfield import rasterise, to_cells
 from tests.support.navmeshes import FLOAT, UPSTAIRS, cluttered, floor_with, saved_bytes, terrain, two_storeys
 
 WEST, EAST = (1, FLOAT, 3), (7, FLOAT, 3)
@@ -93,7 +94,7 @@ def rough(seed):
 @pytest.mark.parametrize("scene", [cluttered, rough])
 def test_polygons_keep_the_cells_islands_and_meet_edge_to_edge(scene, seed, tmp_path):
     vertices, triangles = scene(seed)
-    ground = find_ground(voxelise(to_cells(vertices, vertices.min(axis=0)), triangles))
+    ground = find_ground(rasterise(to_cells(vertices, vertices.min(axis=0)), triangles))
     navmesh = build_navmesh(vertices, triangles)
     areas = np.sort(np.bincount(ground.islands())) * 0.05**2
     assert sorted(map(navmesh.area, range(len(areas)))) == pytest.approx(areas, rel=0.05, abs=0.25)

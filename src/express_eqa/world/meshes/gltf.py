@@ -3,6 +3,7 @@
 import logging
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -21,11 +22,14 @@ from express_eqa.world.meshes.parts import (
     Material,
     Part,
     Texture,
+    blend_cutoff,
     without_unused_vertices,
 )
 
 _log = logging.getLogger(__name__)
 
+_Names = tuple[str, ...]
+_MOST_NAMES = 16
 _TRIANGLES, _STRIP, _FAN = 4, 5, 6
 _NEAREST, _LINEAR = 9728, 9729
 _PLAIN = schema.Material.model_validate({"pbrMetallicRoughness": {"baseColorFactor": (0.6, 0.6, 0.6, 1)}})
@@ -44,33 +48,38 @@ def read_gltf(path: Path) -> list[Part]:
             raise ValueError(f"it needs the glTF extension {name}. Export it again without that")
     with np.errstate(all="ignore"):
         placed = _placed_primitives(file)
-        _check_size(file, [primitive for primitive, _ in placed])
+        _check_size(file, [primitive for primitive, _, _ in placed])
         reader = _PartReader(file)
-        return [reader.part(primitive).transformed(matrix) for primitive, matrix in placed]
+        parts = [(reader.part(primitive).transformed(matrix), names) for primitive, matrix, names in placed]
+        return [replace(part, names=tuple(filter(None, (*names, *part.names)))) for part, names in parts]
 
 
-def _placed_primitives(file: GltfFile) -> list[tuple[schema.Primitive, Floats]]:
-    placed: list[tuple[schema.Primitive, Floats]] = []
-    for node, matrix in _walk(file.document):
+def _placed_primitives(file: GltfFile) -> list[tuple[schema.Primitive, Floats, _Names]]:
+    placed: list[tuple[schema.Primitive, Floats, _Names]] = []
+    for node, matrix, names in _walk(file.document):
         if node.mesh is None:
             continue
-        primitives = pick(file.document.meshes, node.mesh, "mesh").primitives
-        drawn = [p for p in primitives if p.mode in (_TRIANGLES, _STRIP, _FAN) and "POSITION" in p.attributes]
+        mesh = pick(file.document.meshes, node.mesh, "mesh")
+        drawn = [
+            p for p in mesh.primitives if p.mode in (_TRIANGLES, _STRIP, _FAN) and "POSITION" in p.attributes
+        ]
         for instance in _instances(file, node):
-            placed += [(primitive, matrix @ instance) for primitive in drawn]
+            placed += [(primitive, matrix @ instance, (*names, mesh.name)) for primitive in drawn]
             refuse_above(len(placed), MAX_PARTS, "or more parts")
     return placed
 
 
-def _walk(document: schema.Document) -> Iterator[tuple[schema.Node, Floats]]:
+def _walk(document: schema.Document) -> Iterator[tuple[schema.Node, Floats, _Names]]:
+    """Each node, its place in the scene, and the names of its ancestors and itself."""
     if document.scenes:
         roots = pick(document.scenes, document.scene, "scene").nodes
     else:
         children = {child for node in document.nodes for child in node.children}
         roots = tuple(index for index in range(len(document.nodes)) if index not in children)
-    pending, seen = [(index, np.eye(4)) for index in reversed(roots)], set()
+    pending: list[tuple[int, Floats, _Names]] = [(index, np.eye(4), ()) for index in reversed(roots)]
+    seen = set()
     while pending:
-        index, parent = pending.pop()
+        index, parent, names = pending.pop()
         if index in seen:
             raise ValueError(f"node {index} appears twice in the scene's tree")
         seen.add(index)
@@ -79,8 +88,9 @@ def _walk(document: schema.Document) -> Iterator[tuple[schema.Node, Floats]]:
             matrix = parent @ np.reshape(node.matrix, (4, 4)).T
         else:
             matrix = parent @ _compose(node.translation, node.rotation, node.scale)
-        yield node, matrix
-        pending += [(child, matrix) for child in reversed(node.children)]
+        names = (*names, node.name)[-_MOST_NAMES:] if node.name else names
+        yield node, matrix, names
+        pending += [(child, matrix, names) for child in reversed(node.children)]
 
 
 def _compose(translation: ArrayLike, rotation_xyzw: ArrayLike, scale: ArrayLike) -> Floats:
@@ -156,18 +166,21 @@ class _PartReader:
         uvs, colours = arrays.get(uv_name) if use else None, arrays.get("COLOR_0")
         if use and use.transform and uvs is not None:
             uvs = _transform_uvs(uvs, use.transform)
+        opacity = (1.0 if source.alpha_mode == "OPAQUE" else source.base.factor[3]) * (
+            1 - source.transmission
+        )
         material = Material(
             colour=(1.0, 1.0, 1.0) if glowing else source.base.factor[:3],
             texture=self._texture(use.index) if use and uvs is not None else None,
             unlit=bool(source.unlit or glowing),
             linear=True,
             double_sided=source.double_sided,
-            opacity=(1.0 if source.alpha_mode == "OPAQUE" else source.base.factor[3])
-            * (1 - source.transmission),
-            cutoff=_cutoff(source),
+            opacity=opacity,
+            cutoff=_cutoff(source, opacity),
         )
         triangles = _assemble(indices, _TRIANGLES if primitive.draco else primitive.mode)
-        return Part(arrays["POSITION"], triangles, material, uvs, None if colours is None else colours[:, :3])
+        colours = None if colours is None else colours[:, :3]
+        return Part(arrays["POSITION"], triangles, material, uvs, colours, (source.name,))
 
     def _geometry(
         self, primitive: schema.Primitive, names: tuple[str, ...]
@@ -215,11 +228,10 @@ def _uv_set(use: schema.TextureUse | None) -> int:
     return use.tex_coord if use else 0
 
 
-def _cutoff(material: schema.Material) -> float:
-    """We do not blend: a see-through surface is drawn where it is mostly solid."""
+def _cutoff(material: schema.Material, opacity: float) -> float:
     if material.alpha_mode == "MASK":
         return material.alpha_cutoff
-    return 0.5 if material.alpha_mode == "BLEND" or material.transmission else 0.0
+    return blend_cutoff(opacity) if material.alpha_mode == "BLEND" or material.transmission else 0.0
 
 
 def _decode_draco(file: GltfFile, draco: schema.Draco) -> tuple[NDArray[Any], dict[str, NDArray[Any]]]:

@@ -1,15 +1,16 @@
 """The part of glTF 2.0's JSON that we read."""
 
 from collections.abc import Sequence
-from typing import Literal, TypeVar
+from typing import Annotated, Literal, TypeVar
 
-from pydantic import AliasChoices, AliasPath, BaseModel, ConfigDict, Field
+from pydantic import AliasChoices, AliasPath, BaseModel, BeforeValidator, ConfigDict, Field
 from pydantic import NonNegativeInt as Index
 from pydantic.alias_generators import to_camel
 
 from express_eqa.world.meshes.parts import Wrap
 
 _Item = TypeVar("_Item")
+Name = Annotated[str, BeforeValidator(lambda value: "" if value is None else str(value))]
 
 
 def pick(items: Sequence[_Item], index: int, kind: str) -> _Item:
@@ -89,6 +90,7 @@ class Primitive(_Json):
 
 
 class Mesh(_Json):
+    name: Name = ""
     primitives: tuple[Primitive, ...] = ()
 
 
@@ -97,6 +99,7 @@ class Instancing(_Json):
 
 
 class Node(_Json):
+    name: Name = ""
     mesh: Index | None = None
     children: tuple[Index, ...] = ()
     matrix: tuple[float, ...] | None = Field(None, min_length=16, max_length=16)
@@ -133,6 +136,7 @@ class BaseColour(_Json):
 
 
 class Material(_Json):
+    name: Name = ""
     base: BaseColour = Field(
         BaseColour(),
         validation_alias=AliasChoices(

@@ -8,16 +8,19 @@ from pathlib import Path
 import numpy as np
 
 from express_eqa.base.errors import unknown_name
+from express_eqa.world.home.preparing import prepare
 from express_eqa.world.locate import SceneFiles
 from express_eqa.world.meshes.gltf import read_gltf
 from express_eqa.world.meshes.lighting import looks_scanned, shaded
 from express_eqa.world.meshes.limits import MAX_EXTENT_METRES, MAX_TRIANGLES, reading, refuse_above
-from express_eqa.world.meshes.orientation import METRES, ROTATIONS, Survey, guess_units, guess_up
+from express_eqa.world.meshes.orientation import METRES, ROTATIONS, Reading, Survey, guess_units, guess_up
 from express_eqa.world.meshes.parts import Material, Part, area_vectors, part_bounds
 from express_eqa.world.navmesh.mesh import NavMesh
+from express_eqa.world.settings import SceneSettings
 
 _log = logging.getLogger(__name__)
 _LEAST_HEADROOM = 1.8
+_GAMMA = 1 / 2.2
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,24 +29,39 @@ class LoadedScene:
     """One-sided, with any light in their colours."""
     solid: Sequence[Part]
     """What an agent walks on and bumps into, glass included."""
+    reading: Reading
+    is_home: bool
+    """False when it is walked by Habitat's rules."""
 
 
-def load_scene(files: SceneFiles, up: str | None = None, units: str | None = None) -> LoadedScene:
+def load_scene(files: SceneFiles, settings: SceneSettings | None = None) -> LoadedScene:
     """A scene made for Habitat is shown as Habitat shows it, and any other as a model viewer would."""
-    up, units = _option("up axis", up, ROTATIONS), _option("unit", units, METRES)
+    settings = settings or SceneSettings()
+    up, units = _option("up axis", settings.up, ROTATIONS), _option("unit", settings.units, METRES)
+    is_home = settings.rules == "home" and not files.is_habitat
     with reading(files.mesh), np.errstate(all="ignore"):
         parts = read_parts(files.mesh)
-        up, units = _frame(files, parts, up, units)
-        parts = in_world(parts, up, units)
+        if is_home:
+            parts, found = prepare(parts, files.mesh, settings.model_copy(update={"up": up, "units": units}))
+        else:
+            found = _frame(files, parts, up, units)
+            parts = in_world(parts, found.up, found.units)
         extent = np.ptp(part_bounds(parts), axis=0).max()
         if extent > MAX_EXTENT_METRES:
             raise ValueError(
                 f"it is {extent:,.0f} m across, and the limit is {MAX_EXTENT_METRES} m. "
-                f"If its unit is not {units}, give --units ({', '.join(METRES)})"
+                f"If its unit is not {found.units}, give --units ({', '.join(METRES)}). "
+                "If it has a sky or terrain, leave that out by name (the setting scene.leave_out)"
             )
+        if not files.is_habitat:
+            _log.info("Reading %s with --up %s --units %s.", files.mesh.name, found.up, found.units)
+        for warning in found.warnings:
+            _log.warning("%s", warning)
         if files.is_habitat and _is_gltf(files.mesh) and not all(map(_is_bare, parts)):
-            return LoadedScene([replace(part, material=_opaque(part.material)) for part in parts], parts)
-        return LoadedScene(_as_viewed(parts) or parts, parts + _reversed_floors(parts))
+            drawn = [replace(part, material=_opaque(part.material)) for part in parts]
+            return LoadedScene(drawn, parts, found, is_home)
+        solid = parts if is_home else parts + _reversed_floors(parts)
+        return LoadedScene(_as_viewed(parts) or parts, solid, found, is_home)
 
 
 def read_parts(path: Path) -> list[Part]:
@@ -78,14 +96,13 @@ def _option(kind: str, value: str | None, valid: Collection[str]) -> str | None:
     return name
 
 
-def _frame(files: SceneFiles, parts: list[Part], up: str | None, units: str | None) -> tuple[str, str]:
+def _frame(files: SceneFiles, parts: list[Part], up: str | None, units: str | None) -> Reading:
     if files.is_habitat or (up and units):
-        return up or _habitat_up(files, parts), units or "m"
+        return Reading(up or _habitat_up(files, parts), units or "m")
     survey = Survey.of(parts)
-    up = up or guess_up(survey, files.mesh)
-    units = units or guess_units(survey, up, files.mesh)
-    _log.info("Reading %s with --up %s --units %s.", files.mesh.name, up, units)
-    return up, units
+    up, up_doubt = (up, None) if up else guess_up(survey, files.mesh)
+    units, units_doubt = (units, None) if units else guess_units(survey, up, files.mesh)
+    return Reading(up, units, warnings=tuple(filter(None, (up_doubt, units_doubt))))
 
 
 def _habitat_up(files: SceneFiles, parts: list[Part]) -> str:
@@ -110,21 +127,25 @@ def _opaque(material: Material) -> Material:
 
 def _as_viewed(parts: list[Part]) -> list[Part]:
     shown = [part for part in parts if part.material.opacity >= part.material.cutoff]
+    # Unlit textures times vertex colours is how scenes are baked for Habitat, which multiplies as it finds.
+    baked = all(part.material.unlit for part in parts) and any(part.material.texture for part in parts)
+    shown = shown if baked else [_displayed(part) for part in shown]
     shown += [_reversed(part) for part in shown if part.material.double_sided]
-    if all(part.material.unlit for part in parts):
+    if all(part.material.unlit for part in parts) or looks_scanned(parts):
         return shown
-    scanned = looks_scanned(parts)
-    shown = [
-        part if part.material.unlit else replace(part, material=_displayed(part.material)) for part in shown
-    ]
-    return [part if part.material.unlit or scanned else shaded(part) for part in shown]
+    return [part if part.material.unlit else shaded(part) for part in shown]
 
 
-def _displayed(material: Material) -> Material:
+def _displayed(part: Part) -> Part:
+    """With glTF's linear light as display values."""
+    material = part.material
     if not material.linear:
-        return material
-    red, green, blue = (max(value, 0) ** (1 / 2.2) for value in material.colour)
-    return replace(material, colour=(red, green, blue), linear=False)
+        return part
+    red, green, blue = (
+        material.colour if material.unlit else (max(each, 0) ** _GAMMA for each in material.colour)
+    )
+    colours = None if part.colours is None else np.maximum(part.colours, 0) ** np.float32(_GAMMA)
+    return replace(part, material=replace(material, colour=(red, green, blue), linear=False), colours=colours)
 
 
 def _reversed(part: Part) -> Part:

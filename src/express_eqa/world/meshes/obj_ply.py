@@ -7,6 +7,7 @@ import re
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
@@ -30,12 +31,15 @@ from express_eqa.world.meshes.parts import (
     Material,
     Part,
     Texture,
+    blend_cutoff,
     split_corners,
     without_unused_vertices,
 )
 
 _log = logging.getLogger(__name__)
 _PLAIN = (0.8, 0.8, 0.8)
+_MOST_GROUPS = 20_000
+"""Beyond this, reading groups apart is too slow, and only materials name the parts."""
 
 
 def read_obj(path: Path) -> list[Part]:
@@ -43,13 +47,20 @@ def read_obj(path: Path) -> list[Part]:
     data = read_limited(path)
     refuse_above(data.count(b"\nf "), MAX_TRIANGLES, "faces")
     neighbours = _Neighbours(path)
-    loaded = _parse(load_obj, _with_forward_indices(_tidy(data)).encode(), neighbours)
+    text = _with_forward_indices(_tidy(data))
+    named = text.count("\ng ") + text.count("\no ") <= _MOST_GROUPS
+    loaded = _parse(partial(load_obj, split_objects=named, split_groups=named), text.encode(), neighbours)
     parts = []
-    for mesh in loaded.get("geometry", {}).values():
+    for name, mesh in loaded.get("geometry", {}).items():
         source = getattr(mesh["visual"], "material", None)
         picture = getattr(source, "image", None)
         image = neighbours.images.get(picture.info.get("file_path")) if picture else None
-        parts.append(_part(mesh, image, getattr(source, "kwargs", {})))
+        # trimesh joins the names of the object, the group and the material.
+        material = str(getattr(source, "name", None) or "")
+        names = name.removesuffix(f"_{material}"), material
+        parts.append(
+            replace(_part(mesh, image, getattr(source, "kwargs", {})), names=tuple(filter(None, names)))
+        )
     # trimesh drops an unreadable texture without a word.
     for image in neighbours.images.values():
         image_size(image)
@@ -150,8 +161,8 @@ def _part(mesh: dict[str, Any], image: EncodedImage | None, mtl: dict[str, Any])
         texture=Texture(image) if image and uvs is not None else None,
         # Neither format says which side is the front, and their viewers show both.
         double_sided=True,
-        opacity=float(mtl.get("d", [1])[-1]),
-        cutoff=0.5,
+        opacity=_opacity(mtl),
+        cutoff=blend_cutoff(_opacity(mtl)),
     )
     faces = np.asarray(mesh["faces"])
     vertices = np.asarray(mesh["vertices"], np.float32)
@@ -161,6 +172,11 @@ def _part(mesh: dict[str, Any], image: EncodedImage | None, mtl: dict[str, Any])
     if len(face_colours) != len(faces):
         raise ValueError("its coloured faces differ in their number of corners. Triangulate it first")
     return replace(split_corners(part), colours=np.repeat(face_colours, 3 * (faces.shape[1] - 2), axis=0))
+
+
+def _opacity(mtl: dict[str, Any]) -> float:
+    """`d`, or else the transparency `Tr`. Some exporters write `Tr 1` for what is opaque."""
+    return float(mtl["d"][-1]) if "d" in mtl else 1 - float(mtl.get("tr", [0])[-1]) % 1
 
 
 def _fan(faces: NDArray[Any]) -> Indices:

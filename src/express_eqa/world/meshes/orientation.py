@@ -1,6 +1,5 @@
-"""Which way is up in a mesh of a home, and how long its unit is."""
+"""A mesh's up axis and unit. Sets that were made by 0.2.0 rely on these guesses staying as they are."""
 
-import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,8 +8,6 @@ import numpy as np
 
 from express_eqa.base.geometry import Floats
 from express_eqa.world.meshes.parts import Part, area_vectors, join_parts
-
-_log = logging.getLogger(__name__)
 
 ROTATIONS = {
     "x": ((0, -1, 0), (1, 0, 0), (0, 0, 1)),
@@ -36,6 +33,18 @@ _FEW_TABLES = 0.004
 """As a share of the whole surface."""
 _CLEAR_LEAD, _PERHAPS_INVERTED, _SURELY_INVERTED = 1.5, 1.3, 2.5
 _MOST_SAMPLES = 400_000
+
+
+@dataclass(frozen=True)
+class Reading:
+    """What was made of a file."""
+
+    up: str
+    units: str
+    tilt_degrees: float = 0.0
+    """The tilt that was taken out."""
+    doors_opened: int = 0
+    warnings: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,22 +89,23 @@ class Survey:
         )
 
 
-def guess_up(survey: Survey, path: Path) -> str:
-    """The axis along which the home is lowest and has its widest and most level surfaces."""
+def guess_up(survey: Survey, path: Path) -> tuple[str, str | None]:
+    """The axis along which an untilted home is lowest and has its widest level surfaces, and any doubt."""
     scores = np.array([_floor_likeness(survey, axis) for axis in range(3)])
     second, best = np.argsort(scores, kind="stable")[1:]
     if scores[best] <= _CLEAR_LEAD * scores[second]:
         usual = "z" if path.suffix.lower() == ".ply" and scores[2] > scores[1] else "y"
-        _log.warning(
-            "Cannot tell which way is up in %s, so taking %s. If that is wrong, give --up.", path, usual
+        return (
+            usual,
+            f"Cannot tell which way is up in {path}, so taking {usual}. If that is wrong, give --up.",
         )
-        return usual
     name, inversion = "xyz"[best], _inversion(survey, int(best))
     if inversion > _SURELY_INVERTED:
-        return f"-{name}"
-    if inversion > _PERHAPS_INVERTED:
-        _log.warning("%s may be upside down. If so, give --up -%s.", path, name)
-    return name
+        return f"-{name}", None
+    return (
+        name,
+        f"{path} may be upside down. If so, give --up -{name}." if inversion > _PERHAPS_INVERTED else None,
+    )
 
 
 def _floor_likeness(survey: Survey, axis: int) -> float:
@@ -123,8 +133,8 @@ def _inversion(survey: Survey, axis: int) -> float:
     return float(inverted / max(upright, _FEW_TABLES))
 
 
-def guess_units(survey: Survey, up: str, path: Path) -> str:
-    """The unit in which the tallest gap between floors and ceilings is a room's height."""
+def guess_units(survey: Survey, up: str, path: Path) -> tuple[str, str | None]:
+    """The unit in which the tallest gap between floors and ceilings is a room's height, and any doubt."""
     axis = "xyz".index(up[-1])
     widest = _widest(*survey.slabs(axis))
     # Counted without the slabs either side, to which each surface was spread.
@@ -134,11 +144,8 @@ def guess_units(survey: Survey, up: str, path: Path) -> str:
     units = next((name for name, (low, high) in _STOREYS.items() if low <= height < high), None)
     # A hall in metres looks like a home in feet, and glTF's rule is metres.
     if units is None or (units == "ft" and path.suffix.lower() in (".glb", ".gltf")):
-        _log.warning(
-            "Taking %s to be in metres, with rooms %.3g m high. If that is wrong, give --units %s.",
-            path,
-            height,
-            units or "|".join(METRES),
+        return "m", (
+            f"Taking {path} to be in metres, with rooms {height:.3g} m high. "
+            f"If that is wrong, give --units {units or '|'.join(METRES)}."
         )
-        return "m"
-    return units
+    return units, None

@@ -45,11 +45,16 @@ class Material:
     unlit: bool = False
     """The file says that its colours already hold the light."""
     linear: bool = False
-    """`colour` is linear light, as in glTF, and not a display value."""
+    """`colour` and the vertex colours are linear light, as in glTF, and not display values."""
     double_sided: bool = False
     opacity: float = 1.0
     cutoff: float = 0.0
     """Nothing is drawn where `opacity` times the texture's alpha is below this."""
+
+
+def blend_cutoff(opacity: float) -> float:
+    """The cutoff that stands in for blending. Glass, often modelled up to 70% opaque, is left out."""
+    return 0.5 if opacity > 0.71 else 1.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,6 +68,8 @@ class Part:
     """(n, 2), with (0, 0) at the image's top left."""
     colours: Float32s | None = None
     """(n, 3) from 0 to 1."""
+    names: tuple[str, ...] = ()
+    """Whatever the file calls it, the groups that it is in, and its material."""
 
     def __post_init__(self) -> None:
         # The kernels do not check bounds, so nothing unchecked may become a part.
@@ -117,7 +124,7 @@ def area_vectors(corners: NDArray[np.floating]) -> NDArray[np.float64]:
 def _take_vertices(part: Part, chosen: NDArray[np.integer], triangles: Indices) -> Part:
     """A part of the `chosen` vertices, which `triangles` number from 0."""
     uvs, colours = (None if values is None else values[chosen] for values in (part.uvs, part.colours))
-    return Part(part.vertices[chosen], triangles, part.material, uvs, colours)
+    return Part(part.vertices[chosen], triangles, part.material, uvs, colours, part.names)
 
 
 def without_unused_vertices(part: Part) -> Part:

@@ -9,10 +9,9 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from express_eqa.base.compiled import compiled
-from express_eqa.world.navmesh.defaults import CLIMB_LEVELS, HEADROOM_LEVELS, MIN_ISLAND_SIDE, RADIUS_CELLS
-from express_eqa.world.navmesh.voxels import TREAD, Voxels
+from express_eqa.world.navmesh.heightfield import BOTTOM, TOP, TREAD, Heightfield, Ints
+from express_eqa.world.navmesh.rules import HABITAT, MIN_ISLAND_SIDE
 
-Ints = NDArray[np.int32]
 Mask = NDArray[np.bool_]
 
 DIRECTIONS = ((-1, 0), (0, 1), (1, 0), (0, -1))
@@ -30,7 +29,7 @@ class Ground:
     x: Ints
     z: Ints
     levels: Ints
-    """The height of the top of the voxel underfoot, in voxels."""
+    """The height of the top of the solid underfoot."""
     neighbours: Ints
     """(n, 4) the cell that one can step to in each of the `DIRECTIONS`, or -1."""
 
@@ -38,19 +37,24 @@ class Ground:
         renumbered = np.append(np.where(keep, np.cumsum(keep) - 1, -1), -1).astype(np.int32)
         return Ground(self.x[keep], self.z[keep], self.levels[keep], renumbered[self.neighbours[keep]])
 
+    def cut(self, links: Mask) -> "Ground":
+        """Without the (n, 4) `links`, which come in pairs."""
+        return replace(self, neighbours=np.where(links, np.int32(-1), self.neighbours))
+
     def rises(self) -> Ints:
         """(n, 4) how many levels higher each neighbour is: 0 where there is none."""
         return np.where(self.neighbours >= 0, self.levels[self.neighbours] - self.levels[:, None], 0)
 
     def islands(self) -> Ints:
         """A label for each cell, shared by all that can be walked to from it."""
-        return self._components(self.neighbours >= 0)
+        return self.components(self.neighbours >= 0)
 
     def terraces(self) -> Ints:
         """A label for each cell, shared by all that can be walked to without changing level."""
-        return self._components((self.neighbours >= 0) & (self.rises() == 0))
+        return self.components((self.neighbours >= 0) & (self.rises() == 0))
 
-    def _components(self, joined: Mask) -> Ints:
+    def components(self, joined: Mask) -> Ints:
+        """A label for each cell, shared by all that the (n, 4) links `joined` connect."""
         # Links come in pairs, so two of the four directions hold them all.
         cells, directions = np.nonzero(joined[:, :2])
         ends = cells.astype(np.int32), self.neighbours[cells, directions]
@@ -58,52 +62,43 @@ class Ground:
         return np.asarray(connected_components(graph, directed=False)[1], dtype=np.int32)
 
 
-def find_ground(voxels: Voxels) -> Ground:
-    """Where the agent fits, by Recast's rules: gentle, with headroom, and clear of walls and drops."""
-    ground = _standing_room(voxels)
-    ground = ground.only(~_near_an_edge(ground))
-    islands = ground.islands()
-    return _without_bumps(ground.only(np.bincount(islands)[islands] >= MIN_ISLAND_SIDE**2))
+def find_ground(field: Heightfield) -> Ground:
+    """Where Habitat's agent fits, by Recast's rules: gentle, with headroom, and clear of walls and drops."""
+    return without_bumps(without_specks(eroded(standing_room(field), HABITAT.radius_cells)))
 
 
-def _standing_room(voxels: Voxels) -> Ground:
-    depth, width, _ = voxels.shape
-    # The first call only counts.
-    first_gap = np.zeros(depth * width + 1, np.int32)
-    _find_gaps(voxels, first_gap, np.empty((0, 3), np.int32))
+def standing_room(field: Heightfield) -> Ground:
+    """Every tread with headroom that is not on a ledge."""
+    depth, width = field.counts.shape
+    first_gap = np.append(0, np.cumsum(field.counts + 1)).astype(np.int32)
     gaps = np.empty((first_gap[-1], 3), np.int32)
-    _find_gaps(voxels, first_gap, gaps)
+    _find_gaps(field, gaps)
     neighbours, safe = np.full((len(gaps), 4), -1, np.int32), np.zeros(len(gaps), np.bool_)
-    _link_gaps(first_gap, gaps, width, neighbours, safe)
+    _link_gaps(first_gap, gaps, width, field.headroom, field.climb, neighbours, safe)
     z, x = np.divmod(np.repeat(np.arange(depth * width, dtype=np.int32), np.diff(first_gap)), np.int32(width))
     return Ground(x, z, gaps[:, 0], neighbours).only(safe)
 
 
 @compiled
-def _find_gaps(voxels: Voxels, first_gap: Ints, gaps: Ints) -> None:
-    """List each column's stretches of air that are as tall as the agent: (floor, ceiling, has a tread)."""
-    depth, width, height = voxels.shape
-    count = 0
-    for column in range(depth * width):
-        stack = voxels[column // width, column % width]
-        floor, tread = _ABYSS, _ABYSS - CLIMB_LEVELS - 1
-        for y in range(height + 1):
-            if y < height and not stack[y]:
-                continue
-            ceiling = y if y < height else _SKY
-            if ceiling - floor >= HEADROOM_LEVELS:
-                if len(gaps):
-                    gaps[count, 0], gaps[count, 1] = floor, ceiling
-                    gaps[count, 2] = floor - tread <= CLIMB_LEVELS
-                count += 1
-            floor = y + 1
-            if y < height and stack[y] & TREAD:
-                tread = floor
-        first_gap[column + 1] = count
+def _find_gaps(field: Heightfield, gaps: Ints) -> None:
+    """List the air below, between and above each column's spans: (floor, ceiling, has a tread)."""
+    spans, counts, _, climb = field
+    gap = 0
+    for z, x in np.ndindex(counts.shape):
+        gaps[gap, 0], gaps[gap, 2] = _ABYSS, False
+        for span in range(counts[z, x]):
+            top = spans[z, x, span, TOP]
+            gaps[gap, 1] = spans[z, x, span, BOTTOM]
+            gap += 1
+            gaps[gap, 0], gaps[gap, 2] = top, top - spans[z, x, span, TREAD] // 2 <= climb
+        gaps[gap, 1] = _SKY
+        gap += 1
 
 
 @compiled
-def _link_gaps(first_gap: Ints, gaps: Ints, width: int, neighbours: Ints, safe: Mask) -> None:
+def _link_gaps(
+    first_gap: Ints, gaps: Ints, width: int, headroom: int, climb: int, neighbours: Ints, safe: Mask
+) -> None:
     """Fill in each gap's neighbours, and whether it has a tread that is neither on a ledge nor too steep."""
     depth = (len(first_gap) - 1) // width
     for column in range(depth * width):
@@ -113,27 +108,37 @@ def _link_gaps(first_gap: Ints, gaps: Ints, width: int, neighbours: Ints, safe: 
             for direction, (dx, dz) in enumerate(DIRECTIONS):
                 x, z = column % width + dx, column // width + dz
                 if not (gaps[gap, 2] and 0 <= x < width and 0 <= z < depth):
-                    lowest = _ABYSS - CLIMB_LEVELS - 1
+                    lowest = _ABYSS - climb - 1
                     break
                 for other in range(first_gap[z * width + x], first_gap[z * width + x + 1]):
                     level = gaps[other, 0]
                     opening = min(ceiling, gaps[other, 1]) - max(floor, level)
-                    if opening >= HEADROOM_LEVELS and level <= floor + CLIMB_LEVELS:
+                    if opening >= headroom and level <= floor + climb:
                         lowest, highest = min(lowest, level), max(highest, level)
                         neighbours[gap, direction] = other
-            safe[gap] = highest - lowest <= CLIMB_LEVELS
+            safe[gap] = highest - lowest <= climb
 
 
-def _near_an_edge(ground: Ground) -> Mask:
-    """The cells whose square of the agent's radius is not all ground."""
-    near: Mask = np.any(ground.neighbours < 0, axis=1)
-    for _ in range(RADIUS_CELLS - 1):
-        for opposite in (ground.neighbours[:, 0::2], ground.neighbours[:, 1::2]):
-            near = near | np.append(near, False)[opposite].any(axis=1)
-    return near
+def eroded(ground: Ground, radius: int) -> Ground:
+    """Without the cells that are within `radius` cells of an edge."""
+    return ground.only(~grown(ground, np.any(ground.neighbours < 0, axis=1), radius - 1))
 
 
-def _without_bumps(ground: Ground) -> Ground:
+def grown(ground: Ground, cells: Mask, rings: int) -> Mask:
+    """The cells and those around them. Square and cross-shaped rings take turns, which is nearly round."""
+    along_x, along_z = ground.neighbours[:, 0::2], ground.neighbours[:, 1::2]
+    for ring in range(rings):
+        for links in (ground.neighbours,) if ring % 2 else (along_x, along_z):
+            cells = cells | np.append(cells, False)[links].any(axis=1)
+    return cells
+
+
+def without_specks(ground: Ground) -> Ground:
+    islands = ground.islands()
+    return ground.only(np.bincount(islands)[islands] >= MIN_ISLAND_SIDE**2)
+
+
+def without_bumps(ground: Ground) -> Ground:
     """Level small bumps and pits, into which a scanned floor shatters when it lies near a voxel's top.
 
     A stair has both higher and lower neighbours, so it stays. No cell moves by more than one level.

@@ -7,8 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 import shapely
 
-from express_eqa.world.navmesh.defaults import CELL_SIZE, MAX_EDGE_ERROR
-from express_eqa.world.navmesh.ground import Ground, Ints
+from express_eqa.world.navmesh.ground import Ground
+from express_eqa.world.navmesh.heightfield import Ints
+from express_eqa.world.navmesh.rules import CELL_SIZE, MAX_EDGE_ERROR
 
 _SIDES = np.array([[(0, 0), (0, 1)], [(0, 1), (1, 1)], [(1, 1), (1, 0)], [(1, 0), (0, 0)]])
 """The (x, z) ends of a cell's side in each of the ground's directions. They run clockwise."""

@@ -8,27 +8,19 @@ from numpy.typing import NDArray
 
 from express_eqa.base.errors import EqaError
 from express_eqa.base.geometry import Floats, Vec3
-from express_eqa.world.navmesh import defaults, file
+from express_eqa.world.navmesh import file
+from express_eqa.world.navmesh.heightfield import to_metres
 from express_eqa.world.navmesh.polygons import Point, Polygon, edges_of
+from express_eqa.world.navmesh.rules import CELL_SIZE, MAX_EDGE_ERROR, MIN_ISLAND_SIDE, Rules
 from express_eqa.world.navmesh.surface import Indices
-from express_eqa.world.navmesh.voxels import to_metres
 
 _MAX_VERTICES, _MAX_POLYGONS = 0xFFFF - 1, file.OTHER_TILE - 1
-_SAME_STOREY = defaults.HEADROOM_LEVELS // 2
-_SETTINGS = (
-    (
-        defaults.CELL_SIZE, defaults.CELL_HEIGHT, defaults.AGENT_HEIGHT, defaults.AGENT_RADIUS,
-        defaults.MAX_CLIMB, defaults.MAX_SLOPE_DEGREES, defaults.MIN_ISLAND_SIDE, 20,
-        12, defaults.MAX_EDGE_ERROR, file.MAX_CORNERS, 6, 1,
-    ),
-    (True, True, True, False),
-)  # fmt: skip
-"""Habitat's defaults, including those of stages that we lack: it rebuilds a navmesh whose settings differ."""
 
 
-def pack(polygons: Sequence[Polygon], bounds: Floats) -> bytes:
-    """A version 2 file. `bounds` (2, 3) are the scene's, and the grid starts at the lower one."""
-    outlines = _shared_corners(polygons)
+def pack(polygons: Sequence[Polygon], origin: Floats, bounds: Floats, rules: Rules) -> bytes:
+    """A version 2 file. The grid starts at `origin`, and `bounds` (2, 3) are the scene's."""
+    same_storey = max(rules.headroom_levels // 2, 2 * rules.climb_levels)
+    outlines = _shared_corners(polygons, same_storey)
     numbers = {corner: i for i, corner in enumerate(dict.fromkeys(c for each in outlines for c in each))}
     if len(polygons) > _MAX_POLYGONS or len(numbers) > _MAX_VERTICES:
         raise EqaError(
@@ -37,54 +29,58 @@ def pack(polygons: Sequence[Polygon], bounds: Floats) -> bytes:
         )
     records = np.zeros(len(polygons), file.POLYGON)
     records["flags"], records["count"] = file.WALKABLE, [len(outline) for outline in outlines]
-    for record, outline, neighbours in zip(records, outlines, _neighbours(polygons), strict=True):
+    for record, outline, neighbours in zip(
+        records, outlines, _neighbours(polygons, same_storey), strict=True
+    ):
         record["corners"][: len(outline)] = [numbers[corner] for corner in outline]
         record["neighbours"][: len(outline)] = neighbours
     details, detail_corners, detail_triangles = _details(polygons, outlines)
     tile = file.Tile(
-        header=_header(bounds),
-        vertices=_in_world(list(numbers), bounds),
+        header=_header(bounds, rules),
+        vertices=_in_world(list(numbers), origin, rules),
         polygons=records,
         links=np.zeros((records["count"].sum(), 3), np.uint32),
         details=details,
-        detail_vertices=_in_world(detail_corners, bounds),
+        detail_vertices=_in_world(detail_corners, origin, rules),
         detail_triangles=detail_triangles,
-        tree=_tree(polygons, outlines, bounds),
+        tree=_tree(polygons, outlines, (bounds - origin) / CELL_SIZE, rules),
     )
-    return file.encode([tile], np.array(_SETTINGS, file.SETTINGS))
+    return file.encode([tile], _settings(rules))
 
 
-def _header(bounds: Floats) -> NDArray[np.void]:
+def _settings(rules: Rules) -> NDArray[np.void]:
+    """With Habitat's defaults for the stages that we lack: it rebuilds a navmesh whose settings differ."""
+    numbers = (
+        CELL_SIZE, rules.cell_height, rules.agent_height, rules.agent_radius, rules.climb,
+        rules.slope_degrees, MIN_ISLAND_SIDE, 20, 12, MAX_EDGE_ERROR, file.MAX_CORNERS, 6, 1,
+    )  # fmt: skip
+    return np.array((numbers, (True, True, True, False)), file.SETTINGS)
+
+
+def _header(bounds: Floats, rules: Rules) -> NDArray[np.void]:
     header = np.zeros((), file.TILE_HEADER)
-    header["agent_height"], header["agent_radius"] = defaults.AGENT_HEIGHT, defaults.AGENT_RADIUS
-    header["climb"], header["bounds"], header["tree_scale"] = (
-        defaults.MAX_CLIMB,
-        bounds,
-        1 / defaults.CELL_SIZE,
-    )
+    header["agent_height"], header["agent_radius"] = rules.agent_height, rules.agent_radius
+    header["climb"], header["bounds"], header["tree_scale"] = rules.climb, bounds, 1 / CELL_SIZE
     return header
 
 
-def _in_world(cells: list[Vec3], bounds: Floats) -> NDArray[np.float32]:
-    return to_metres(np.array(cells, dtype=np.float64).reshape(-1, 3), bounds[0]).astype(np.float32)
+def _in_world(cells: list[Vec3], origin: Floats, rules: Rules) -> NDArray[np.float32]:
+    return to_metres(np.array(cells, dtype=np.float64).reshape(-1, 3), origin, rules).astype(np.float32)
 
 
-def _shared_corners(polygons: Sequence[Polygon]) -> list[list[Vec3]]:
+def _shared_corners(polygons: Sequence[Polygon], same_storey: int) -> list[list[Vec3]]:
     """Each polygon's corners (x, level, z). Where terraces meet they share the highest, as in Recast."""
     levels: dict[Point, set[int]] = defaultdict(set)
     for polygon in polygons:
         for corner in polygon.corners:
             levels[corner].add(polygon.level)
     return [
-        [
-            (x, max(y for y in levels[x, z] if y <= polygon.level + _SAME_STOREY), z)
-            for x, z in polygon.corners
-        ]
+        [(x, max(y for y in levels[x, z] if y <= polygon.level + same_storey), z) for x, z in polygon.corners]
         for polygon in polygons
     ]
 
 
-def _neighbours(polygons: Sequence[Polygon]) -> list[list[int]]:
+def _neighbours(polygons: Sequence[Polygon], same_storey: int) -> list[list[int]]:
     """For each edge of each polygon, one more than the index of the polygon beyond it, or 0."""
     owners = defaultdict(list)
     for number, polygon in enumerate(polygons, start=1):
@@ -92,7 +88,7 @@ def _neighbours(polygons: Sequence[Polygon]) -> list[list[int]]:
             owners[edge].append((number, polygon.level))
     return [
         [
-            next((number for number, level in owners[b, a] if abs(level - polygon.level) <= _SAME_STOREY), 0)
+            next((number for number, level in owners[b, a] if abs(level - polygon.level) <= same_storey), 0)
             for a, b in edges_of(polygon.corners)
         ]
         for polygon in polygons
@@ -118,13 +114,16 @@ def _details(
     return np.array(details, file.DETAIL), vertices, np.array(triangles, np.uint8)
 
 
-def _tree(polygons: Sequence[Polygon], outlines: list[list[Vec3]], bounds: Floats) -> NDArray[np.void]:
-    """Detour's bounding tree, in units of the cell size along all three axes."""
+def _tree(
+    polygons: Sequence[Polygon], outlines: list[list[Vec3]], bounds: Floats, rules: Rules
+) -> NDArray[np.void]:
+    """Detour's bounding tree. It and `bounds` are in units of the cell size along all three axes."""
     boxes = np.array([(np.min(outline, axis=0), np.max(outline, axis=0)) for outline in outlines])
     boxes[:, 0, 1] = [polygon.level for polygon in polygons]
-    boxes[:, :, 1] *= defaults.CELL_HEIGHT / defaults.CELL_SIZE
+    boxes[:, :, 1] *= rules.cell_height / CELL_SIZE
     # Detour only searches within the bounds, and the surface can float above them.
-    boxes[:, 0, 1] = np.minimum(boxes[:, 0, 1], (bounds[1, 1] - bounds[0, 1]) / defaults.CELL_SIZE)
+    boxes[:, 0, 1] = np.minimum(boxes[:, 0, 1], bounds[1, 1])
+    boxes = np.maximum(boxes - bounds[0], 0)
     whole = np.stack([np.floor(boxes[:, 0]), np.ceil(boxes[:, 1])], axis=1).astype(np.int64)
     return np.array(_subtree(whole, np.arange(len(boxes))), file.TREE_NODE)
 

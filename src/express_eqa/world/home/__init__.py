@@ -1,0 +1,1 @@
+"""Making a mesh that brings no navmesh into a home that an agent can walk."""
