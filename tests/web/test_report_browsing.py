@@ -11,7 +11,7 @@ from express_eqa.scoring.metrics import METRICS, Metric
 from express_eqa.workflows.report import write_report
 from express_eqa.workflows.score import score
 from tests.support.replays import MARKUP, mark
-from tests.support.scored_runs import ORIGIN, question, write_run
+from tests.support.scored_runs import question, write_run
 
 UNSEEN = {"evidence_seen": False, "evidence_ever_seen": False}
 CAUSES = {
@@ -171,7 +171,7 @@ def test_an_imported_run_claims_only_what_its_file_told(page, tmp_path):
     """The first is as 0.2.0 stored one, from its last view alone. The second has only an answer."""
     run = write_run(tmp_path / "run", [UNSEEN], numbered(2), protocol_name="imported")
     bare = EpisodeSummary(
-        id="1", ending="answered", response="No.", steps=None, path_length=None, final_pose=ORIGIN
+        id="1", ending="answered", response="No.", steps=None, path_length=None, final_pose=None
     )
     run.write(pack_episode(bare, EpisodeSteps(), None))
     mark(run, {"0": 1, "1": 1})

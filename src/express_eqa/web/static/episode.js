@@ -138,6 +138,5 @@ onKeys({
 });
 
 scrubber.max = lastStep;
-$("#controls").hidden = players.length === 0;
 if ($("#neighbours")) showNeighbours($("#neighbours"));
 show(Number(address.get("step")) || lastStep);
