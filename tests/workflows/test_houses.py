@@ -78,12 +78,14 @@ def test_a_set_grows_and_keeps_its_ids_edits_and_decisions(root, questions, tmp_
     path = tmp_path / "questions.json"
     held = [questions[1].model_copy(update={"question": "Is this mended?"}), questions[2]]
     write_questions(path, held)
+    path.write_text(path.read_text().replace('{"episode_id": 2,', '{"my note": "hard", "episode_id": 2,'))
     Review(path).accept("2")
 
     make_houses(tmp_path, seed=3, questions_per_house=1)
     assert read_questions(path) == held
     make_houses(tmp_path, seed=3, questions_per_house=5)
     assert read_questions(path) == held + questions[3:5]
+    assert '"my note": "hard"' in path.read_text()
     assert [item.question.id for item in Review(path).items() if item.status == "accepted"] == ["2"]
 
 

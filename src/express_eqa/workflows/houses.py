@@ -1,6 +1,7 @@
 """Generating houses together with their questions."""
 
 import itertools
+import json
 import logging
 import os
 import tempfile
@@ -14,9 +15,11 @@ from express_eqa.authoring.checking import check_question
 from express_eqa.authoring.exact.compose import compose_questions
 from express_eqa.authoring.trajectories import Pair, Trajectory, as_question
 from express_eqa.base.errors import EqaError
+from express_eqa.base.files import write_atomically
 from express_eqa.benchmarks.question import Question
 from express_eqa.benchmarks.reading import read_questions
-from express_eqa.benchmarks.writing import write_questions
+from express_eqa.benchmarks.tables import read_json
+from express_eqa.benchmarks.writing import official_record
 from express_eqa.houses.generate import House, is_generated
 from express_eqa.runs.lock import locked
 from express_eqa.world.simulator import Simulator
@@ -62,7 +65,7 @@ def make_houses(
                 added = list(_still_answerable(added, Simulator.open(house.mesh_path(root, scan))))
             if added:
                 questions += added
-                write_questions(path, questions)
+                _append(path, added)
             _log.info("House %d of %d: %s, with %d questions", index + 1, count, scene_id, len(held + added))
     return path
 
@@ -75,6 +78,8 @@ def _held_questions(path: Path) -> list[Question]:
         return []
     try:
         questions = read_questions(path)
+        if not isinstance(read_json(path), list):
+            raise EqaError(f"{path} is not a JSON list.")
     except EqaError as error:
         raise EqaError(
             f"Houses cannot be added to the set that is there. Mend it, or choose another folder. {error}"
@@ -85,6 +90,14 @@ def _held_questions(path: Path) -> list[Question]:
     ):
         raise EqaError(f"{path} holds other questions than those of generated houses. Choose another folder.")
     return questions
+
+
+def _append(path: Path, questions: list[Question]) -> None:
+    """The held records are copied, not read and written, which would lose a user's own fields."""
+    records = [*(read_json(path) if path.exists() else ()), *map(official_record, questions)]
+    write_atomically(
+        path, "[\n" + ",\n".join(json.dumps(each, ensure_ascii=False) for each in records) + "\n]\n"
+    )
 
 
 def _first_free_number(questions: list[Question]) -> int:
