@@ -102,6 +102,17 @@ def test_tool_eqa_has_ids_of_its_own_and_answers_of_any_type(questions, tmp_path
     assert [r.final_pose.position for r in found[:2]] == [questions[0].start.position, (1, 0, 0)]
 
 
+def test_a_question_asked_twice_in_a_scene_is_told_by_its_distance_or_else_shared_out(questions, tmp_path):
+    near, far = questions[0], questions[1].model_copy(update={"question": questions[0].question})
+    twins = [near, far, near.model_copy(update={"id": "copy"})]
+    records = [
+        logged(q, {"sample_id": f"x{q.id}", "shortest_length": q.geodesic_distance}, {"final_answer": q.id})
+        for q in (far, near, twins[2])
+    ]
+    found = read(write_lines(tmp_path / "result_0.jsonl", records), twins)
+    assert {key: result.response for key, result in found.items()} == {"11": "11", "10": "10", "copy": "copy"}
+
+
 def test_memory_eqa_has_a_folder_for_each_gpu(questions, tmp_path):
     for place, predicted in enumerate(["B", ["C"], [0.1, 0.2, 0.1, 0.6]]):
         asked = f"{questions[place].question}\nA. Yes\nB. No"

@@ -49,6 +49,20 @@ def test_runs_that_differ_only_in_seed_share_a_row_under_their_settings(tmp_path
     ]
 
 
+def test_only_the_setting_that_was_chosen_is_named_and_an_uncalled_model_splits_no_group(tmp_path):
+    small = {"models": {"answer": "hf:small"}, "settings": {"models.answer.revision": "a", "agent.crutch": 1}}
+    large = {"models": {"answer": "hf:large"}, "settings": {"models.answer.revision": "b"}}
+    also = large | {"models": large["models"] | {"planner": "hf:large"}}
+    runs = [
+        write_run(tmp_path / str(n), [{}], seed=n, **fields).path
+        for n, fields in enumerate([small, large, also])
+    ]
+    assert [(group.seeds, group.settings) for group in compare(runs, Lenient, "evidence").groups] == [
+        ((0,), {"models.answer": "hf:small"}),
+        ((1, 2), {"models.answer": "hf:large"}),
+    ]
+
+
 def test_a_copy_or_a_run_of_other_questions_is_no_further_seed(tmp_path):
     copies = sweep(tmp_path, (0, 1, 0), (0, 1, 0))
     assert [group.seeds for group in copies.groups] == [(0,), (0,)]

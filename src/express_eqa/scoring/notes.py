@@ -49,7 +49,7 @@ def _counts(scored: "ScoredRun") -> Iterator[str]:
             f"the missing mark. The first is {unjudged[0].question.id}: {unjudged[0].reason}"
         )
     for change in run.manifest.changes:
-        yield f"{change.key} changed after {change.episodes} episodes, and the run went on."
+        yield f"After {change.episodes} episodes, {change.key} went from {change.before} to {change.after}."
 
 
 def _left_out(scored: "ScoredRun") -> Iterator[str]:

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from express_eqa.scoring.comparison import Comparison, Pairing
 from express_eqa.scoring.formats import Cell, Format, Number, Table, render
 from express_eqa.scoring.metrics import Column
+from express_eqa.scoring.notes import IMPORTED
 from express_eqa.scoring.scores import Figures, Scores, columns_of
 from express_eqa.scoring.seeds import SeedGroup
 
@@ -92,11 +93,12 @@ def _headline(columns: _Columns) -> dict[str, Column]:
 
 
 def _means(scores: Scores) -> str:
-    return f"Agent {_agent(scores)}; models: {_models([scores])}; perception: {scores.perception or 'none'}."
+    perception = scores.perception or _absent(scores)
+    return f"Agent {_agent(scores)}; models: {_models([scores])}; perception: {perception}."
 
 
 def _row(scores: Scores, figures: dict[str, Cell], style: Format) -> dict[str, Cell]:
-    means: dict[str, Cell] = {"Models": _models([scores]), "Perception": scores.perception or "none"}
+    means: dict[str, Cell] = {"Models": _models([scores]), "Perception": scores.perception or _absent(scores)}
     if style != "csv":
         run = "" if scores.run == scores.agent else f" ({scores.run})"
         return {"Agent": _agent(scores) + run, **figures, **means}
@@ -140,8 +142,9 @@ def _group_rows(comparison: Comparison, style: Format) -> list[dict[str, Cell]]:
         for key, found in group.metrics.items() if members[1:] else ():
             spread = found.std if columns[key].headline else None
             figures[columns[key].label] = Number(found.mean, columns[key].decimals, spread=spread)
+        alike = sum((g.agent, g.settings) == (group.agent, group.settings) for g in comparison.groups) > 1
         together = {
-            "run": "; ".join(group.runs) if style == "csv" else group.agent,
+            "run": "; ".join(group.runs) if style == "csv" or alike else group.agent,
             "notes": tuple(dict.fromkeys(note for member in members for note in member.notes)),
         }
         cells = _settings(group) | {"Seeds": Number(len(members))} | figures
@@ -174,7 +177,11 @@ def _agent(scores: Scores) -> str:
 def _models(runs: Sequence[Scores]) -> str:
     named = (models for scores in runs for role, models in scores.models.items() if role != "precision")
     short = (model.rstrip("/").rpartition("/")[2] for models in named for model in models.split(", "))
-    return ", ".join(dict.fromkeys(short)) or "none"
+    return ", ".join(dict.fromkeys(short)) or _absent(runs[0])
+
+
+def _absent(scores: Scores) -> str:
+    return "not known" if scores.protocol == IMPORTED else "none"
 
 
 def _components(runs: Sequence[Scores]) -> str:

@@ -63,5 +63,8 @@ def _as_scored(run: RunFolder, scoring: Scoring, models: ModelSettings | None) -
         return stored
     theirs = (models or ModelSettings()).model_copy(update=scoring.judge.models)
     local = ConfiguredJudge(LOCAL, theirs, judge_settings=scoring.judge.settings, questions=run.questions)
-    # An earlier revision of it cannot be run any more.
-    return judge_missing(stored, local) if local.identity == scoring.judge else stored
+    if local.identity == scoring.judge:
+        return judge_missing(stored, local)
+    # An earlier revision cannot be run any more. Its marks stay, and a run with none gets today's.
+    today = scoring.model_copy(update={"judge": local.identity})
+    return stored if stored.judgments else judge_missing(ScoredRun(run, today), local)

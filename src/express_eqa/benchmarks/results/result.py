@@ -11,6 +11,7 @@ from express_eqa.benchmarks.question import Question
 from express_eqa.benchmarks.row import Row, plain_id
 
 MAX_RESPONSE_LENGTH = 100_000
+_SAME_LENGTH = 1e-3
 _OTHER_SET = "Are these results for another question set?"
 
 
@@ -51,6 +52,7 @@ class QuestionIndex:
         self._questions = questions
         self._by_id = {plain_id(q.id): q for q in questions} | {q.id: q for q in questions}
         self._by_text: dict[str, list[Question]] = defaultdict(list)
+        self._taken_by: dict[str, object] = {}
         for question in questions:
             self._by_text[_plain(question.question)].append(question)
 
@@ -76,10 +78,6 @@ class QuestionIndex:
         if guess and _fits(row, guess) and _in_scene(row, guess):
             return guess
         fitting = [q for q in self._by_text.get(_plain(_asked(row)), ()) if _in_scene(row, q)]
-        if len(fitting) > 1 and "answer" in row:
-            fitting = [q for q in fitting if _plain(q.answer) == _plain(row.text("answer"))] or fitting
-        if len(fitting) > 1:
-            raise row.error(f"it fits questions {fitting[0].id!r} and {fitting[1].id!r} alike")
         if not fitting and guess and not _fits(row, guess):
             raise _mismatch(row, guess)
         if not fitting:
@@ -88,7 +86,21 @@ class QuestionIndex:
                 f"question {_asked(row)!r}{scene}" if "question" in row else "question with its number or id"
             )
             raise row.error(f"the dataset has no {what}. {_OTHER_SET}")
-        return fitting[0]
+        return self._told_apart(row, fitting) if fitting[1:] else fitting[0]
+
+    def _told_apart(self, row: Row, twins: list[Question]) -> Question:
+        """EXPRESS-Bench asks some questions twice in one scene."""
+        if "answer" in row:
+            twins = [q for q in twins if _plain(q.answer) == _plain(row.text("answer"))] or twins
+        if name := row.first_of("geodesic_distance", "shortest_length"):
+            twins = [
+                q for q in twins if abs((q.geodesic_distance or 0) - row.number(name)) < _SAME_LENGTH
+            ] or twins
+        if len({(q.answer, q.start, q.goal) for q in twins}) > 1:
+            raise row.error(f"it fits questions {twins[0].id!r} and {twins[1].id!r} alike")
+        # Those that are left score the same, so each record takes one that no other has.
+        own = row.get("sample_id"), row.get("question_ind")
+        return next((q for q in twins if self._taken_by.setdefault(q.id, own) == own), twins[0])
 
 
 def response_in(row: Row, name: str) -> str:

@@ -34,10 +34,10 @@ def stats(
     assignments: SetOption = None,
 ) -> None:
     """Count questions, trajectories, scenes and types, and summarise path lengths and steps."""
-    settings = settings_from(config, assignments, None, {})
-    questions = read_question_set(
-        dataset, settings.benchmark, settings.benchmark_settings, to_explore=False
-    ).questions
+    # Loading settings imports the agents, which takes longer than reading the set.
+    settings = settings_from(config, assignments, None, {}) if config or assignments else None
+    chosen = (settings.benchmark, settings.benchmark_settings) if settings else (None, None)
+    questions = read_question_set(dataset, *chosen, to_explore=False).questions
     if plot:
         from express_eqa.benchmarks.plots import plot_statistics
 
