@@ -4,6 +4,7 @@ python benchmarks/navigation.py [--data ../shared/data] [--walks 200]
 """
 
 import argparse
+import itertools
 import json
 import math
 import os
@@ -18,8 +19,10 @@ from scipy import ndimage
 from express_eqa.base.errors import EqaError
 from express_eqa.base.geometry import Pose
 from express_eqa.world.follower import STEP_LENGTH, follow
+from express_eqa.world.home.build import build_home, home_rules
 from express_eqa.world.navmesh.build import build_navmesh
 from express_eqa.world.navmesh.mesh import NavMesh
+from express_eqa.world.settings import SceneSettings
 
 sys.path.append(str(Path(__file__).parents[1]))
 from tests.support.navmeshes import floor_with, terrain
@@ -28,6 +31,11 @@ Z_UP_TO_WORLD = np.array([[1, 0, 0], [0, 0, -1], [0, 1, 0]])
 SCENES = {
     "SmallHouse": ("small-house/plain/SmallHouse.glb", Z_UP_TO_WORLD),
     "two-storey": ("navmesh/two-storey.glb", np.eye(3)),
+}
+
+BUILDERS = {
+    "Habitat's rules": build_navmesh,
+    "home rules": lambda *mesh: build_home(*mesh, home_rules(SceneSettings())).navmesh,
 }
 
 
@@ -52,15 +60,16 @@ def report_queries(navmeshes, recorded):
 
 
 def report_builder(data, recorded):
-    for name, (path, rotation) in SCENES.items():
+    for (name, (path, rotation)), rules in itertools.product(SCENES.items(), BUILDERS):
         mesh = trimesh.load_mesh(data / path, process=False, skip_materials=True)
-        navmesh, seconds = timed(build_navmesh, mesh.vertices @ rotation, mesh.faces)
+        navmesh, seconds = timed(BUILDERS[rules], mesh.vertices @ rotation, mesh.faces)
         ours, theirs = distances(navmesh, next(pairs for key, pairs in recorded.items() if name in key))
         reachable = np.isfinite(theirs)
         close = np.abs(ours[reachable] / theirs[reachable] - 1) <= 0.05
         print(
-            f"Built {name} ({len(mesh.faces):,} triangles) in {seconds:.2f} s: reachability agrees on "
-            f"{np.sum(np.isfinite(ours) == reachable)} of {len(ours)}; {close.sum()}/{len(close)} within 5%"
+            f"Built {name} ({len(mesh.faces):,} triangles) by {rules} in {seconds:.2f} s: "
+            f"reachability agrees on {np.sum(np.isfinite(ours) == reachable)} of {len(ours)}; "
+            f"{close.sum()}/{len(close)} within 5%"
         )
 
 
@@ -97,9 +106,10 @@ def noisy_scan(rng, count=867):
 def report_large_scan():
     rng = np.random.default_rng(1000)
     vertices, triangles = noisy_scan(rng)
-    navmesh, seconds = timed(build_navmesh, vertices, triangles)
-    polygons = len(navmesh._surface.corners)
-    print(f"Built a noisy scan ({len(triangles):,} triangles, {polygons:,} polygons) in {seconds:.2f} s")
+    for rules, build in BUILDERS.items():
+        navmesh, seconds = timed(build, vertices, triangles)
+        size = f"{len(triangles):,} triangles, {len(navmesh._surface.corners):,} polygons"
+        print(f"Built a noisy scan ({size}) by {rules} in {seconds:.2f} s")
     points = np.array([navmesh.random_point(rng, navmesh.largest_island) for _ in range(1000)])
     ends = {"distance": points[::-1], "try_step": points + np.array([STEP_LENGTH, 0, 0])}
     for query, targets in ends.items():
@@ -113,7 +123,8 @@ def main():
     parser.add_argument("--walks", type=int, default=200, help="on each navmesh")
     options = parser.parse_args()
 
-    follow(build_navmesh(*floor_with()), Pose((1, 0.2, 1)), (7, 0.2, 5))  # Compiles, outside the timings.
+    for build in BUILDERS.values():  # Compiles, outside the timings.
+        follow(build(*floor_with()), Pose((1, 0.2, 1)), (7, 0.2, 5))
     report_large_scan()
     folder = options.data / "navmesh"
     if not folder.is_dir():

@@ -4,7 +4,6 @@ import threading
 from weakref import WeakKeyDictionary
 
 from express_eqa.base.geometry import Vec3
-from express_eqa.benchmarks.question import Question
 from express_eqa.runs.packing import encode_jpeg, safe_name
 from express_eqa.runs.records import FloorPlacement
 from express_eqa.world.simulator import Simulator
@@ -15,11 +14,6 @@ _MOST_PIXELS_ACROSS = 1400
 
 _drawn: WeakKeyDictionary[Simulator, dict[str, dict[str, bytes]]] = WeakKeyDictionary()
 _drawing = threading.Lock()
-
-
-def floor_picture(simulator: Simulator, question: Question) -> tuple[str, dict[str, bytes]]:
-    """That of the storey on which the question starts."""
-    return floor_picture_at(simulator, question.scene_id, question.start.position)
 
 
 def floor_picture_at(simulator: Simulator, scene_id: str, position: Vec3) -> tuple[str, dict[str, bytes]]:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from express_eqa.world.meshes.parts import Part, join_parts, part_bounds, without_unused_vertices
 
@@ -14,8 +15,7 @@ _MOST_SAMPLES = 200_000
 def without_strays(parts: Sequence[Part], margin: float = 1.0) -> list[Part]:
     """Nothing is left farther from the bulk of the mesh than `margin` times its length.
 
-    Any unit and axis will do. A triangle with only some corners out there is shortened, since it may be half
-    of a floor.
+    Any unit and axis will do. A stray vertex that has neighbours in the bulk goes back among them.
     """
     vertices, triangles = join_parts(parts)
     corners = vertices[triangles[:: len(triangles) // _MOST_SAMPLES + 1]].astype(np.float64)
@@ -37,12 +37,17 @@ def without_strays(parts: Sequence[Part], margin: float = 1.0) -> list[Part]:
     bounds = part_bounds(parts)
     if (bounds[0] >= low).all() and (bounds[1] <= high).all():
         return list(parts)
-    kept = []
-    for part in parts:
-        pulled = np.clip(part.vertices, low, high)
-        near = (pulled == part.vertices).all(axis=1)[part.triangles].any(axis=1)
-        if near.any():
-            kept.append(
-                without_unused_vertices(replace(part, vertices=pulled, triangles=part.triangles[near]))
-            )
-    return kept
+    mended = (_mended(part, ((part.vertices < low) | (part.vertices > high)).any(axis=1)) for part in parts)
+    return [part for part in mended if len(part.triangles)]
+
+
+def _mended(part: Part, stray: NDArray[np.bool_]) -> Part:
+    if not stray.any():
+        return part
+    triangles = part.triangles[~stray[part.triangles].all(axis=1)]
+    spikes = triangles[stray[triangles].any(axis=1)]
+    ends, others = np.tile(spikes, 2).ravel(), spikes[:, [1, 2, 0, 2, 0, 1]].ravel()
+    ends, others = ends[stray[ends] & ~stray[others]], others[stray[ends] & ~stray[others]]
+    vertices = np.where(stray[:, None], np.float32(0), part.vertices)
+    np.add.at(vertices, ends, part.vertices[others] / np.bincount(ends)[ends, None])
+    return without_unused_vertices(replace(part, vertices=vertices, triangles=triangles))

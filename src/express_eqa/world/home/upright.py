@@ -125,7 +125,7 @@ def _flatness(cloud: Cloud) -> float:
 
 def _upness(survey: Survey) -> float:
     """Evidence for +Y over -Y: what is open is the top, and furniture stands at the bottom."""
-    low, high = survey.bounds
+    low, high = np.quantile(survey.centres, (0.02, 0.98), axis=0)
     places = np.clip((survey.centres - low) / np.maximum(high - low, 1e-12), 0, 1 - 1e-9)
     heights, level = places[:, 1], np.abs(survey.normals[:, 1]) > _LEVEL
     cells = (places[:, ::2] * _GRID).astype(int) @ (_GRID, 1)
@@ -134,14 +134,13 @@ def _upness(survey: Survey) -> float:
     lead = (bottom - top) / max(bottom, top, _GRID**2 / 2)
     open_top = math.copysign(max(abs(lead) - 0.4, 0), lead) / 0.6
 
-    inner = (np.abs(places - 0.5) < 0.43).all(axis=1)
+    slabs = (heights * 40).astype(int)
+    areas = np.convolve(np.bincount(slabs[level], minlength=40), np.ones(3), "same")
+    floors = level & (areas > 0.5 * areas.max())[slabs]
+    inner = (np.abs(places - 0.5) < 0.43).all(axis=1) & ~floors
     standing = (1 - 2 * heights[inner]).sum() / (inner.sum() + 0.03 * len(inner))
 
-    slab = (heights * 40).astype(int)
-    areas = np.bincount(slab[level], minlength=40)
-    spread = np.convolve(areas, np.ones(3), "same")
-    small = areas * (spread < 0.5 * spread.max())
-    lower, upper = small[5:18].sum(), small[22:35].sum()
+    lower, upper = (np.sum(level & ~floors & (np.abs(heights - middle) < 0.16)) for middle in (0.29, 0.71))
     tables = (lower - upper) / (lower + upper + 0.015 * len(inner))
 
     # A scan has the tops of things, and not their undersides.
