@@ -1,12 +1,18 @@
-"""Time what an agent does in a step apart from its models: fusing depth, updating maps and planning.
+"""Time what Fine-EQA does in a step apart from its models: fusing depth, updating maps and planning.
 
-    python benchmarks/mapping.py
+    python benchmarks/mapping.py [--against OTHER_CLONE]
 
 The house is 15 x 15 m, with nine rooms. Frames are rendered at 512 x 512, outside the timing. Perception is
-replaced by constants that never stop the agent, so that only mapping and planning are measured.
+replaced by constants that never stop the agent, so that only mapping and planning are measured. With
+--against, another release is timed by turns with this one, and their moves and maps are compared.
 """
 
+import argparse
+import hashlib
 import itertools
+import json
+import os
+import subprocess
 import sys
 import tempfile
 import time
@@ -15,18 +21,23 @@ from pathlib import Path
 import numpy as np
 import trimesh
 
-from express_eqa.agents.fine_eqa.policy import FineEqa
-from express_eqa.agents.settings import AgentSettings
-from express_eqa.base.contract import Observation, Task
-from express_eqa.base.geometry import Camera, Pose
-from express_eqa.world.simulator import Simulator
+from express_eqa import Camera, Observation, Pose, Simulator, Task, load_settings
+from express_eqa.agents.registry import resolve_agent
 
 sys.path.append(str(Path(__file__).parents[1]))
 from tests.support.box_world import GREY, room
-from tests.support.colour_models import ColourModels
 
 STEPS = 45
 EPISODES = 4
+ROUNDS = 3
+
+
+class KitchenModels:
+    def chat(self, role):
+        return self
+
+    def generate(self, *_, **__):
+        return "kitchen"
 
 
 class ConstantPerception:
@@ -59,23 +70,51 @@ def nine_rooms():
         return Simulator.open(Path(folder, "house.glb"), "y", "m")
 
 
-def step_times(seed):
-    agent, pose, house = FineEqa(ColourModels(), AgentSettings()), Pose((0, 0.1, 0)), nine_rooms()
+def step_times(house, seed, digest):
+    spec, pose = resolve_agent("fine-eqa"), Pose((0, 0.1, 0))
+    agent_class = spec.component.cls if hasattr(spec, "component") else spec.agent_class
+    agent = agent_class(KitchenModels(), load_settings(overrides={"agent.perception": "vlm"}).agent)
     agent.start(Task("Is the oven in the kitchen open?"), np.random.default_rng(seed))
     agent.perception = ConstantPerception()
     for _ in range(STEPS):
         frame = house.render(pose)
         observation = Observation(frame.rgb, frame.depth, pose, Camera(), STEPS)
-        began = time.perf_counter()
+        began = time.thread_time()
         move = agent.act(observation)
-        yield 1000 * (time.perf_counter() - began)
+        yield 1000 * (time.thread_time() - began)
         pose = Pose.facing(move.position, move.yaw)
+        for values in (move.position, move.yaw, *move.trace.maps.layers.values()):
+            digest.update(np.asarray(values, float).tobytes())
+
+
+def measure():
+    house, digest = nine_rooms(), hashlib.sha256()
+    list(step_times(house, EPISODES, digest))  # Compiles the kernels.
+    times = [each for seed in range(EPISODES) for each in step_times(house, seed, digest)]
+    return {"ms": np.mean(times), "digest": digest.hexdigest()}
+
+
+def measure_in(clone):
+    environment = os.environ | {"PYTHONPATH": str(clone / "src")}
+    return json.loads(subprocess.check_output([sys.executable, __file__, "--json"], env=environment))
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--against", type=Path)
+    parser.add_argument("--rounds", type=int, default=ROUNDS)
+    parser.add_argument("--json", action="store_true")
+    options = parser.parse_args()
+    if not options.against:
+        print(json.dumps(measure()) if options.json else f"{measure()['ms']:.2f} ms a step")
+        return
+    clones = Path(__file__).parents[1], options.against
+    ours, theirs = zip(*([measure_in(clone) for clone in clones] for _ in range(options.rounds)), strict=True)
+    fast, slow = (np.median([each["ms"] for each in rounds]) for rounds in (ours, theirs))
+    alike = "identical" if ours[0]["digest"] == theirs[0]["digest"] else "DIFFERENT"
+    print(f"{fast:.2f} ms a step against {slow:.2f} ms: {slow / fast:.1f} times as fast.")
+    print(f"Their moves and maps are {alike}.")
 
 
 if __name__ == "__main__":
-    list(itertools.islice(step_times(EPISODES), 25))  # Compiles the kernels.
-    times = [milliseconds for seed in range(EPISODES) for milliseconds in step_times(seed)]
-    print(
-        f"{len(times)} steps: mean {np.mean(times):.1f} ms, median {np.median(times):.1f} ms, "
-        f"95th percentile {np.percentile(times, 95):.1f} ms"
-    )
+    main()

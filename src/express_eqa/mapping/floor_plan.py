@@ -1,13 +1,15 @@
 """The 2D map that planning works on."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy import ndimage
 
-from express_eqa.base.geometry import Vec3
+from express_eqa.base.compiled import compiled
+from express_eqa.base.geometry import Floats, Vec3
+from express_eqa.mapping.filters import connected
 from express_eqa.mapping.grid import Cell, Grid, Mask, Point
 
 _NEAR_CELLS = 8
@@ -35,9 +37,7 @@ class FloorPlan:
     @cached_property
     def island(self) -> Mask:
         """The free cells that are 4-connected to the agent."""
-        labels, _ = ndimage.label(self.free)
-        connected: Mask = (labels == labels[self.agent_cell]) & self.free
-        return connected
+        return connected(self.free, self.agent_cell)
 
     def lift(self, point: Point) -> Vec3:
         """The point as a position at the agent's height."""
@@ -63,9 +63,22 @@ def nearest_cell(mask: Mask, cell: Cell) -> Cell:
 
 def cells_in_the_way(grid: Grid, blocked: Mask, start: Point, ends: ArrayLike) -> NDArray[np.intp]:
     """How many blocked cells lie on the straight line from `start` to each of the (n, 2) `ends`."""
-    offsets = np.asarray(ends).reshape(-1, 2) - start
-    lengths = np.maximum(np.abs(offsets).max(axis=1) / grid.cell_size, 1)
-    shares = np.arange(1, int(lengths.max(initial=1)) + 1) / lengths[:, None]
-    hits = grid.sample(blocked, start + offsets[:, None] * shares[..., None]) & (shares <= 1)
-    counts: NDArray[np.intp] = hits.sum(axis=1)
+    offsets = np.asarray(ends, np.float64).reshape(-1, 2) - start
+    corner = grid.first_row, grid.first_column
+    return _count_blocked(blocked, corner, grid.cell_size, float(start[0]), float(start[1]), offsets)
+
+
+@compiled
+def _count_blocked(
+    blocked: Mask, corner: Cell, size: float, x: float, z: float, offsets: Floats
+) -> NDArray[np.intp]:
+    counts = np.zeros(len(offsets), np.intp)
+    for line in range(len(offsets)):
+        across, down = offsets[line]
+        length = max(abs(across) / size, abs(down) / size, 1.0)
+        for step in range(1, int(length) + 1):
+            row = math.floor((z + down * (step / length)) / size) - corner[0]
+            column = math.floor((x + across * (step / length)) / size) - corner[1]
+            if 0 <= row < blocked.shape[0] and 0 <= column < blocked.shape[1] and blocked[row, column]:
+                counts[line] += 1
     return counts

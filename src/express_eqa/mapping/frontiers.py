@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import ndimage, sparse, spatial
 
+from express_eqa.base.compiled import compiled
 from express_eqa.base.geometry import Floats
 from express_eqa.mapping.floor_plan import FloorPlan
 from express_eqa.mapping.grid import Point
@@ -14,6 +14,8 @@ from express_eqa.mapping.settings import FrontierSettings
 
 _SIDE_CHECK_CELLS = 10
 _WALL_MARGIN_CELLS = 2
+_ROUND = np.divmod(np.arange(9), 3)
+_SOBEL = np.array([[-1, 0, 1, -2, 0, 2, -1, 0, 1], [-1, -2, -1, 0, 0, 0, 1, 2, 1]]).T
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,18 +27,19 @@ class Frontiers:
 
 
 def find_frontiers(plan: FloorPlan, settings: FrontierSettings, rng: np.random.Generator) -> Frontiers:
-    unexplored = (~plan.explored).astype(np.int8)
-    ring = np.array([[1, 1, 1], [1, 0, 1], [1, 1, 1]], np.int8)
-    neighbours = ndimage.correlate(unexplored, ring, mode="nearest")
-    cells = np.argwhere(
-        plan.island
-        & (neighbours >= settings.min_unexplored_neighbours)
-        & (neighbours <= settings.max_unexplored_neighbours)
-    )
+    unexplored = ~plan.explored
+    least, most = settings.min_unexplored_neighbours, settings.max_unexplored_neighbours
+    # Each cell's neighbours, with the grid's edge repeated.
+    padded = np.pad(unexplored.view(np.int8), 1, "edge")
+    columns = padded[:-2] + padded[1:-1] + padded[2:]
+    neighbours = columns[:, :-2] + columns[:, 1:-1] + columns[:, 2:] - unexplored
+    found = np.flatnonzero(plan.island & (neighbours >= least) & (neighbours <= most))
+    cells = np.stack(np.divmod(found, unexplored.shape[1]), axis=1)
     if len(cells) > settings.cluster_above:
         cells = cluster_centres(cells, settings.cluster_radius_cells)
     points = plan.grid.points(cells)
-    gradient = np.stack([ndimage.sobel(unexplored, axis)[tuple(cells.T)] for axis in (1, 0)], axis=1)
+    around = padded[cells[:, :1] + _ROUND[0], cells[:, 1:] + _ROUND[1]]
+    gradient = around @ _SOBEL
     angles = np.arctan2(gradient[:, 1].astype(float), gradient[:, 0].astype(float))
     angles = np.where(gradient.any(axis=1), angles, rng.uniform(0, math.tau, len(cells)))
     normals = np.stack([np.cos(angles), np.sin(angles)], axis=1)
@@ -47,18 +50,29 @@ def find_frontiers(plan: FloorPlan, settings: FrontierSettings, rng: np.random.G
     return Frontiers(points, np.where((behind > ahead)[:, None], -normals, normals))
 
 
+@compiled
 def cluster_centres(cells: NDArray[np.intp], radius: int) -> NDArray[np.intp]:
     """The cell nearest the mean of each chain of cells within `radius` of another. Lone cells are noise."""
-    pairs = spatial.KDTree(cells).query_pairs(radius, p=np.inf, output_type="ndarray")
-    links = sparse.coo_array((np.ones(len(pairs)), pairs.T), shape=(len(cells), len(cells)))
-    count, labels = sparse.csgraph.connected_components(links, directed=False)
-    clusters = (cells[labels == label] for label in range(count))
-    centres = [
-        members[((members - members.mean(axis=0)) ** 2).sum(axis=1).argmin()]
-        for members in clusters
-        if len(members) > 1
-    ]
-    return np.array(centres, np.intp).reshape(-1, 2)
+    taken, centres, count = np.zeros(len(cells), np.bool_), np.empty_like(cells), 0
+    order = np.argsort(cells[:, 0])
+    rows = cells[order, 0]
+    for first in range(len(cells)):
+        if taken[first]:
+            continue
+        chain, taken[first] = [first], True
+        reached = 0
+        while reached < len(chain):
+            row, column = cells[chain[reached]]
+            reached += 1
+            for other in order[np.searchsorted(rows, row - radius) : np.searchsorted(rows, row + radius + 1)]:
+                if abs(cells[other, 1] - column) <= radius and not taken[other]:
+                    taken[other] = True
+                    chain.append(other)
+        if len(chain) > 1:
+            members = cells[np.array(sorted(chain))]
+            centres[count] = members[((members - members.sum(axis=0) / len(chain)) ** 2).sum(axis=1).argmin()]
+            count += 1
+    return centres[:count]
 
 
 def frontier_probabilities(

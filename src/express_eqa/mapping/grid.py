@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from express_eqa.base.compiled import compiled
 from express_eqa.base.geometry import Floats
 
 Cell = tuple[int, int]
@@ -48,8 +49,8 @@ class Grid:
         return lattice[..., 1] - self.first_row, lattice[..., 0] - self.first_column
 
     def cell(self, point: Point) -> Cell:
-        row, column = self.cells(point)
-        return int(row), int(column)
+        column, row = math.floor(point[0] / self.cell_size), math.floor(point[1] / self.cell_size)
+        return row - self.first_row, column - self.first_column
 
     def points(self, cells: ArrayLike) -> Floats:
         """The middles of (..., 2) cells."""
@@ -57,28 +58,48 @@ class Grid:
         return centres
 
     def point(self, cell: Cell) -> Point:
-        x, z = self.points(cell)
-        return float(x), float(z)
+        x, z = self.origin
+        return (int(cell[1]) + 0.5) * self.cell_size + x, (int(cell[0]) + 0.5) * self.cell_size + z
 
     def sample(self, layer: NDArray[Any], points: ArrayLike) -> NDArray[Any]:
         """A layer's values at (..., 2) points: zero, or false, off the grid."""
-        rows, columns = self.cells(points)
-        inside = (rows >= 0) & (rows < self.shape[0]) & (columns >= 0) & (columns < self.shape[1])
-        return np.where(inside, layer[rows * inside, columns * inside], layer.dtype.type(0))
+        places, corner = np.ascontiguousarray(points, np.float64), (self.first_row, self.first_column)
+        return _sample(layer, corner, self.cell_size, places.reshape(-1, 2)).reshape(places.shape[:-1])
 
     def disc(self, centre: Point, radius: float) -> Mask:
         return self.band(centre, centre, radius)
 
     def band(self, start: Point, end: Point, radius: float) -> Mask:
         """The cells whose middles are within `radius` of the segment from `start` to `end`."""
-        x = (np.arange(self.shape[1]) + 0.5) * self.cell_size + self.origin[0] - start[0]
-        z = (np.arange(self.shape[0])[:, None] + 0.5) * self.cell_size + self.origin[1] - start[1]
-        dx, dz = end[0] - start[0], end[1] - start[1]
-        if dx or dz:
-            along = np.clip((x * dx + z * dz) / (dx * dx + dz * dz), 0, 1)
-            x, z = x - along * dx, z - along * dz
-        inside: Mask = x * x + z * z <= radius * radius
-        return inside
+        return _band(self.shape, self.origin, self.cell_size, *map(float, (*start, *end, radius)))
+
+
+@compiled
+def _band(
+    shape: Cell, origin: Point, size: float, x0: float, z0: float, x1: float, z1: float, radius: float
+) -> Mask:
+    inside, dx, dz = np.zeros(shape, np.bool_), x1 - x0, z1 - z0
+    left, right = (min(x0, x1) - radius - origin[0]) / size, (max(x0, x1) + radius - origin[0]) / size
+    top, bottom = (min(z0, z1) - radius - origin[1]) / size, (max(z0, z1) + radius - origin[1]) / size
+    for row in range(max(int(top) - 1, 0), min(int(bottom) + 2, shape[0])):
+        for column in range(max(int(left) - 1, 0), min(int(right) + 2, shape[1])):
+            x, z = (column + 0.5) * size + origin[0] - x0, (row + 0.5) * size + origin[1] - z0
+            if dx or dz:
+                along = min(max((x * dx + z * dz) / (dx * dx + dz * dz), 0.0), 1.0)
+                x, z = x - along * dx, z - along * dz
+            inside[row, column] = x * x + z * z <= radius * radius
+    return inside
+
+
+@compiled
+def _sample(layer: NDArray[Any], corner: Cell, size: float, points: Floats) -> NDArray[Any]:
+    values = np.zeros(len(points), layer.dtype)
+    for index in range(len(points)):
+        row = math.floor(points[index, 1] / size) - corner[0]
+        column = math.floor(points[index, 0] / size) - corner[1]
+        if 0 <= row < layer.shape[0] and 0 <= column < layer.shape[1]:
+            values[index] = layer[row, column]
+    return values
 
 
 class Layer:

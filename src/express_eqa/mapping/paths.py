@@ -11,8 +11,11 @@ from express_eqa.mapping.grid import Cell, Mask
 
 
 @compiled
-def walking_distances(passable: Mask, start: Cell) -> Floats:
-    """The length, in cells, of the shortest 8-connected walk from `start` to each cell, or infinity."""
+def walking_distances(passable: Mask, start: Cell, end: Cell = (-1, -1)) -> Floats:
+    """The length, in cells, of the shortest 8-connected walk from `start` to each cell, or infinity.
+
+    With `end`, only the lengths up to that cell's are sure to be right.
+    """
     rows, columns = passable.shape
     distances = np.full((rows, columns), np.inf)
     distances[start] = 0.0
@@ -21,6 +24,8 @@ def walking_distances(passable: Mask, start: Cell) -> Floats:
         walked, row, column = heapq.heappop(queue)
         if walked > distances[row, column]:
             continue
+        if row == end[0] and column == end[1]:
+            break
         for next_row in range(max(row - 1, 0), min(row + 2, rows)):
             for next_column in range(max(column - 1, 0), min(column + 2, columns)):
                 diagonal = next_row != row and next_column != column
@@ -36,11 +41,12 @@ def walking_distances(passable: Mask, start: Cell) -> Floats:
     return distances
 
 
+@compiled
 def walk_to(distances: Floats, end: Cell) -> list[Cell]:
     """The cells from the start of `distances` to `end`; empty when there is no way."""
-    if not math.isfinite(distances[end]):
-        return []
     cells = [end]
+    if not math.isfinite(distances[end]):
+        return cells[:0]
     while distances[cells[-1]] > 0:
         top, left = max(cells[-1][0] - 1, 0), max(cells[-1][1] - 1, 0)
         around = distances[top : cells[-1][0] + 2, left : cells[-1][1] + 2]

@@ -3,9 +3,9 @@
 import math
 
 import numpy as np
-from scipy import ndimage
 
 from express_eqa.base.geometry import Floats
+from express_eqa.mapping.filters import blurred
 from express_eqa.mapping.grid import Grid, Layer, Point
 from express_eqa.mapping.settings import ValueSettings
 
@@ -33,5 +33,4 @@ class ValueMap:
         return self.blur(self._total.on(grid) / np.maximum(self._count.on(grid), 1))
 
     def blur(self, values: Floats) -> Floats:
-        blurred: Floats = ndimage.gaussian_filter(values, self._settings.blur_cells)
-        return blurred
+        return blurred(values, self._settings.blur_cells)

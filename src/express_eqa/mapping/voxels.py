@@ -2,10 +2,10 @@
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import ndimage
 
 from express_eqa.base.compiled import compiled
 from express_eqa.base.geometry import Camera, Depth, Floats, Pose, Vec3
+from express_eqa.mapping.filters import closed
 from express_eqa.mapping.floor_plan import FloorPlan
 from express_eqa.mapping.grid import Grid, Layer, Mask, Point
 from express_eqa.mapping.settings import VoxelSettings
@@ -20,9 +20,11 @@ class VoxelMap:
     def __init__(self, start: Vec3, settings: VoxelSettings | None = None) -> None:
         self._settings = settings = settings or VoxelSettings()
         self._bottom = start[1] - settings.below
-        layers = round((settings.below + settings.above) / settings.size)
-        self._distance = Layer(-1, np.float32, layers)
-        self._weight = Layer(0, np.float32, layers)
+        self._layers = round((settings.below + settings.above) / settings.size)
+        self._knee = round((settings.below + settings.free_height) / settings.size)
+        # The plan reads the lowest layer and the knee's, so only those two are kept.
+        self._distance = Layer(-1, np.float32, 2)
+        self._weight = Layer(0, np.float32, 2)
         self._explored = Layer(False, np.bool_)
         self._trodden = Layer(False, np.bool_)
         self._grid = Grid(settings.size)
@@ -31,15 +33,12 @@ class VoxelMap:
     def fuse(self, depth: Depth, pose: Pose, camera: Camera) -> None:
         """Take one depth image into the running means."""
         settings = self._settings
-        points = camera.unproject(pose, depth, _EXTENT_STRIDE)
-        x, _, z = np.vstack(
-            [points[depth[::_EXTENT_STRIDE, ::_EXTENT_STRIDE] <= settings.reach], pose.position]
-        ).T
-        margin = settings.truncation
-        grid = self._grid = self._grid.covering(
-            (x.min() - margin, z.min() - margin), (x.max() + margin, z.max() + margin)
-        )
+        depth = np.ascontiguousarray(depth, dtype=np.float32)
         rotation, eye = camera.placement(pose)
+        low, high, deepest = _extent(depth, rotation, eye, camera.focal_length, settings.reach)
+        grid = self._grid = self._grid.covering(
+            tuple(low - settings.truncation), tuple(high + settings.truncation)
+        )
         first_x, first_z = grid.point((0, 0))
         _fuse(
             self._distance.on(grid),
@@ -47,8 +46,10 @@ class VoxelMap:
             self._explored.on(grid),
             (np.array([first_x, self._bottom, first_z]) - eye) @ rotation,
             rotation * settings.size,
-            np.ascontiguousarray(depth, dtype=np.float32),
-            depth.max(axis=0).astype(np.float64),
+            self._layers,
+            self._knee,
+            depth,
+            deepest,
             camera.focal_length,
             settings.truncation,
             settings.explored_side_margin * camera.width,
@@ -60,13 +61,12 @@ class VoxelMap:
         self._tread((position[0], position[2]), _BODY_RADIUS)
         settings, grid = self._settings, self._grid
         distance = self._distance.on(grid)
-        knee = round((settings.below + settings.free_height) / settings.size)
         has_floor = distance[..., 0] < settings.floor_tolerance / settings.truncation
         trodden = self._trodden.on(grid)
-        free = (distance[..., knee] > 0) & has_floor | trodden
-        free |= ndimage.grey_closing(free, size=settings.closing_cells, mode="constant")
+        free = (distance[..., 1] > 0) & has_floor | trodden
+        free |= closed(free, settings.closing_cells)
         # Guesses fill only what is unseen. Otherwise closing would erase every thin wall.
-        free &= (distance[..., knee] > 0) | (self._weight.on(grid)[..., knee] == 0)
+        free &= (distance[..., 1] > 0) | (self._weight.on(grid)[..., 1] == 0)
         free |= grid.disc((position[0], position[2]), max(_BODY_RADIUS, settings.size))
         return FloorPlan(grid, free, self._explored.on(grid) | trodden, position)
 
@@ -80,14 +80,38 @@ class VoxelMap:
 
 
 @compiled
+def _extent(
+    depth: Depth, rotation: Floats, eye: Floats, focal: float, reach: float
+) -> tuple[Floats, Floats, Depth]:
+    """The corners (x, z) round the camera and what it sees within reach, and each column's most depth."""
+    height, width = depth.shape
+    low, high, deepest = eye[::2].copy(), eye[::2].copy(), np.zeros(width, np.float32)
+    for v in range(height):
+        for u in range(width):
+            deepest[u] = max(deepest[u], depth[v, u])
+    for v in range(0, height, _EXTENT_STRIDE):
+        for u in range(0, width, _EXTENT_STRIDE):
+            if depth[v, u] <= reach:
+                right, up = (u + 0.5 - width / 2) / focal, (height / 2 - v - 0.5) / focal
+                for side in range(2):
+                    axis = 2 * side
+                    ray = right * rotation[axis, 0] + up * rotation[axis, 1] - rotation[axis, 2]
+                    place = ray * depth[v, u] + eye[axis]
+                    low[side], high[side] = min(low[side], place), max(high[side], place)
+    return low, high, deepest
+
+
+@compiled
 def _fuse(
     distance: NDArray[np.float32],
     weight: NDArray[np.float32],
     explored: Mask,
     first: Floats,
     axes: Floats,
+    layers: int,
+    knee: int,
     depth: Depth,
-    deepest: Floats,
+    deepest: Depth,
     focal: float,
     truncation: float,
     side_margin: float,
@@ -95,7 +119,7 @@ def _fuse(
 ) -> None:
     """`first` is voxel (0, 0, 0) in the camera's frame; `axes` are its steps along world X, Y and Z."""
     height, width = depth.shape
-    rows, columns, layers = distance.shape
+    rows, columns = explored.shape
     for row in range(rows):
         for column in range(columns):
             foot_x = first[0] + column * axes[0, 0] + row * axes[2, 0]
@@ -110,6 +134,8 @@ def _fuse(
                 if not 0 <= pixel < width or deepest[int(pixel)] + foot_z < -truncation:
                     continue
             for layer in range(layers):
+                if layer > knee and explored[row, column]:
+                    break
                 ahead = -foot_z - layer * axes[1, 2]
                 if ahead <= 0:
                     continue
@@ -121,9 +147,14 @@ def _fuse(
                 surface = depth[int(v), int(u)]
                 if surface <= 0 or surface - ahead < -truncation:
                     continue
-                count = weight[row, column, layer]
-                sample = min((surface - ahead) / truncation, 1.0)
-                distance[row, column, layer] = (distance[row, column, layer] * count + sample) / (count + 1)
-                weight[row, column, layer] = count + 1
+                for kept in range(2):
+                    if layer == kept * knee:
+                        count = weight[row, column, kept]
+                        sample = min((surface - ahead) / truncation, 1.0)
+                        total = distance[row, column, kept] * count + sample
+                        distance[row, column, kept], weight[row, column, kept] = (
+                            total / (count + 1),
+                            count + 1,
+                        )
                 if v >= top_margin and side_margin <= u < width - side_margin:
                     explored[row, column] = True

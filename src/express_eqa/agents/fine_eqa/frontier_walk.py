@@ -59,7 +59,7 @@ class FrontierWalk:
         plan, reach = memory.plan, self._settings.max_move
         if math.dist(goal, plan.here) <= reach:
             return goal
-        distances = walking_distances(plan.island, plan.agent_cell)
-        cells = walk_to(distances, nearest_cell(plan.island, plan.grid.cell(goal)))
+        end = nearest_cell(plan.island, plan.grid.cell(goal))
+        cells = walk_to(walking_distances(plan.island, plan.agent_cell, end), end)
         count = round(reach / plan.grid.cell_size)
         return plan.grid.point(cells[count]) if count < len(cells) - 1 else goal
