@@ -1,49 +1,66 @@
-"""The entry point: gathers the commands and turns errors into exit codes."""
+"""The entry point: it turns errors into exit codes. It imports little, so that Ctrl-C is handled at once."""
 
-import importlib
+import errno
 import io
-import logging
-import pkgutil
+import os
+import signal
 import sys
-from typing import Annotated
+from types import FrameType
+from typing import TYPE_CHECKING
 
-import typer
+if TYPE_CHECKING:
+    import typer
 
-from express_eqa import __version__
-from express_eqa.base.errors import EqaError
-from express_eqa.cli import commands
-
-
-def _show_version(asked: bool) -> None:
-    if asked:
-        print(f"express-eqa {__version__}")
-        raise typer.Exit
+_INTERRUPTED, _REFUSED = 130, 2
 
 
-def _options(
-    version: Annotated[
-        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
-    ] = False,
-) -> None:
-    """Embodied question answering: an agent explores a 3D home and answers from what it saw."""
+def build_app() -> "typer.Typer":
+    from express_eqa.cli.assembly import gather_commands
 
-
-def build_app() -> typer.Typer:
-    app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-    app.callback()(_options)
-    for module in pkgutil.iter_modules(commands.__path__):
-        importlib.import_module(f"{commands.__name__}.{module.name}").register(app)
-    return app
+    return gather_commands()
 
 
 def main() -> None:
+    interrupts: list[int] = []
+
+    def interrupt(number: int, _: FrameType | None) -> None:
+        interrupts.append(number)
+        raise KeyboardInterrupt
+
+    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+        signal.signal(signal.SIGINT, interrupt)
+    try:
+        _run()
+    except (KeyboardInterrupt, Exception):
+        # A library that is interrupted while it loads may raise an error of its own.
+        if not interrupts:
+            raise
+        sys.exit(_INTERRUPTED)
+
+
+def _run() -> None:
+    import logging
+
+    from express_eqa.base.errors import EqaError
+
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A terminal that lacks a question's letters must not end the command.
         sys.stdout.reconfigure(errors="backslashreplace")
     logging.basicConfig(format="%(message)s", level=logging.WARNING)
     logging.getLogger("express_eqa").setLevel(logging.INFO)
     try:
-        build_app()(prog_name="eqa")
+        try:
+            build_app()(prog_name="eqa")
+        finally:
+            sys.stdout.flush()
     except EqaError as error:
         print(f"Error: {error}", file=sys.stderr)
-        sys.exit(2)
+        sys.exit(_REFUSED)
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EPIPE):
+            raise
+        # Python would try the unwritten output again as it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if error.errno != errno.EPIPE:
+            print(f"Error: Cannot write {error.filename or 'the output'}: {error.strerror}.", file=sys.stderr)
+        sys.exit(1 if error.errno == errno.EPIPE else _REFUSED)
