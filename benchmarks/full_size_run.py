@@ -17,7 +17,7 @@ from pathlib import Path
 from run_tools import eqa, question_set, start_eqa
 
 from express_eqa.runs.folder import RunFolder
-from express_eqa.scoring.judging import ConfiguredJudge
+from express_eqa.scoring.judges.registry import ConfiguredJudge
 from express_eqa.scoring.judgments import Judgment, add_judgments, fingerprint
 
 CHEAP = ["--max-steps", 5, "--set", "protocol.camera.width=128", "--set", "protocol.camera.height=128"]
@@ -48,7 +48,7 @@ def store_copies(run, path, count):
         large.episode_path(summary.id).mkdir(parents=True)
         (large.episode_path(summary.id) / "summary.json").write_text(summary.model_dump_json())
     marks = {q.id: Judgment(fingerprint=fingerprint(q, s), correctness=5, grounding=1) for q, s in copies}
-    add_judgments(large, ConfiguredJudge(None, None).judge.identity, marks)
+    add_judgments(large, ConfiguredJudge(None, None).identity, marks)
 
 
 def main():

@@ -10,37 +10,67 @@ import argparse
 import json
 import sys
 import tempfile
+import time
 from pathlib import Path
 
-from run_tools import REPOSITORY, eqa, question_set
+from run_tools import REPOSITORY, eqa, question_set, start_eqa
 
 sys.path.append(str(REPOSITORY))
-from tests.support.fake_server import FakeServer
+from tests.support.fake_server import FakeServer, error
 
 TIMEOUT = 10
+OUTAGE = 120
+MOST_COMMANDS = 5
 EPISODES_ONE_AT_A_TIME = 12
 
 
-def run(dataset, out, server, in_flight, limit):
-    """The run's calls, and its seconds."""
-    output, seconds = eqa(
-        *("run", dataset, "--scenes", dataset.parent, "--out", out, "--limit", limit, "--no-score", "--json"),
+def arguments(dataset, out, server, in_flight, limit):
+    return (
+        *("run", dataset, "--out", out, "--limit", limit, "--no-score", "--json", "--in-flight", in_flight),
         *("--model", "openai:fake", "--base-url", server.url, "--perception", "vlm", "--max-steps", 3),
-        *("--set", "models.cache=false", "--set", f"models.timeout={TIMEOUT}", "--in-flight", in_flight),
+        *(
+            "--set",
+            "models.cache=false",
+            "--set",
+            f"models.timeout={TIMEOUT}",
+            "--set",
+            "models.backoff=0.05",
+        ),
     )
+
+
+def run(*given):
+    """The run's calls, and its seconds."""
+    output, seconds = eqa(*arguments(*given))
     return sum(usage["calls"] for usage in json.loads(output)["usage"].values()), seconds
 
 
 def faults(dataset, folder, episodes):
-    exports = []
-    for rate in (0.0, 0.2):
-        with FakeServer(fault_rate=rate, hang=2 * TIMEOUT) as server:
-            calls, _ = run(dataset, folder / f"faults-{rate}", server, 16, episodes)
-        exports.append(eqa("export", folder / f"faults-{rate}")[0])
-        print(f"{calls} calls took {len(server.requests)} requests. Faults: {dict(server.faults_sent)}")
-    if exports[0] != exports[1]:
+    with FakeServer() as server:
+        run(dataset, folder / "clean", server, 16, episodes)
+        outage = [len(server.requests) // 2, None]
+
+    def reply(request):
+        """Halfway through, the server is down for longer than any call goes on trying."""
+        if len(server.requests) < outage[0]:
+            return None
+        outage[1] = outage[1] or time.monotonic() + OUTAGE
+        return error(503, "The server is restarting.") if time.monotonic() < outage[1] else None
+
+    with FakeServer(reply, fault_rate=0.2, hang=2 * TIMEOUT) as server:
+        commands = 1
+        while (code := start_eqa(*arguments(dataset, folder / "faulty", server, 16, episodes)).wait()) != 0:
+            print(
+                f"Exit {code}, with {len(eqa('export', folder / 'faulty')[0].splitlines())} episodes stored."
+            )
+            if (commands := commands + 1) > MOST_COMMANDS:
+                sys.exit("The run does not finish.")
+            time.sleep(max(0, (outage[1] or 0) - time.monotonic()))
+    print(f"{commands} commands, {len(server.requests)} requests. Faults: {dict(server.faults_sent)}")
+    clean, faulty = (eqa("export", folder / name)[0] for name in ("clean", "faulty"))
+    if clean != faulty:
         sys.exit("The exports differ.")
-    print(f"The {len(exports[0].splitlines())} exported lines are identical.")
+    print(f"The {len(clean.splitlines())} exported lines are identical.")
 
 
 def latency(dataset, folder, episodes):

@@ -38,9 +38,18 @@ if TYPE_CHECKING:
     from express_eqa.scoring.scores import Scores
     from express_eqa.scoring.tables import format_comparison, format_scores
     from express_eqa.workflows.ask import AskResult, ask
+    from express_eqa.workflows.build import BuildSettings, build
     from express_eqa.workflows.check_agent import check_agent
     from express_eqa.workflows.compare import compare
+    from express_eqa.workflows.dataset_check import check_dataset
+    from express_eqa.workflows.exchange import import_results, merge
+    from express_eqa.workflows.export import export
+    from express_eqa.workflows.houses import make_houses
+    from express_eqa.workflows.judges import audit_judge, compare_judges
+    from express_eqa.workflows.play import play
+    from express_eqa.workflows.report import write_animation, write_report
     from express_eqa.workflows.results import results, results_frame
+    from express_eqa.workflows.review import review
     from express_eqa.workflows.run import run
     from express_eqa.workflows.run_result import RunResult
     from express_eqa.workflows.score import score
@@ -54,12 +63,14 @@ os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
 
 __version__ = "0.3.0"
 __all__ = [
-    "Action", "Agent", "Answer", "AskResult", "Benchmark", "Box", "Camera", "ChatRequest", "Comparison",
-    "EqaError", "Judge", "MapLayers", "Mark", "Marker", "Message", "Meter", "Metric", "ModelFailure",
-    "Models", "Move", "NavMesh", "Observation", "Pose", "Question", "QuestionFile", "RunResult",
-    "RunSettings", "SceneSettings", "ScoredEpisode", "Scores", "Sensor", "ServerFailure", "Simulator",
-    "SweepResult", "Task", "Trace", "ask", "check_agent", "compare", "format_comparison", "format_scores",
-    "load_settings", "read_questions", "results", "results_frame", "run", "score", "sweep",
+    "Action", "Agent", "Answer", "AskResult", "Benchmark", "Box", "BuildSettings", "Camera", "ChatRequest",
+    "Comparison", "EqaError", "Judge", "MapLayers", "Mark", "Marker", "Message", "Meter", "Metric",
+    "ModelFailure", "Models", "Move", "NavMesh", "Observation", "Pose", "Question", "QuestionFile",
+    "RunResult", "RunSettings", "SceneSettings", "ScoredEpisode", "Scores", "Sensor", "ServerFailure",
+    "Simulator", "SweepResult", "Task", "Trace", "ask", "audit_judge", "build", "check_agent",
+    "check_dataset", "compare", "compare_judges", "export", "format_comparison", "format_scores",
+    "import_results", "load_settings", "make_houses", "merge", "play", "read_questions", "results",
+    "results_frame", "review", "run", "score", "sweep", "write_animation", "write_report",
 ]  # fmt: skip
 
 __getattr__ = lazy_getattr(
@@ -93,9 +104,18 @@ __getattr__ = lazy_getattr(
         "scoring.scores": ("Scores",),
         "scoring.tables": ("format_comparison", "format_scores"),
         "workflows.ask": ("AskResult", "ask"),
+        "workflows.build": ("BuildSettings", "build"),
         "workflows.check_agent": ("check_agent",),
         "workflows.compare": ("compare",),
+        "workflows.dataset_check": ("check_dataset",),
+        "workflows.exchange": ("import_results", "merge"),
+        "workflows.export": ("export",),
+        "workflows.houses": ("make_houses",),
+        "workflows.judges": ("audit_judge", "compare_judges"),
+        "workflows.play": ("play",),
+        "workflows.report": ("write_animation", "write_report"),
         "workflows.results": ("results", "results_frame"),
+        "workflows.review": ("review",),
         "workflows.run": ("run",),
         "workflows.run_result": ("RunResult",),
         "workflows.score": ("score",),

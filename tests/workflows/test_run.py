@@ -3,6 +3,7 @@ import shutil
 
 import pytest
 
+from express_eqa.authoring.review import Review
 from express_eqa.base.errors import EqaError
 from express_eqa.base.geometry import Pose
 from express_eqa.benchmarks.reading import read_questions
@@ -157,3 +158,11 @@ def test_a_start_off_the_navmesh_is_named(go, data):
 def test_numbers_out_of_range_are_refused(go, options):
     with pytest.raises(EqaError, match=r"at least 1|from 0"):
         go(**options)
+
+
+def test_a_reviewed_set_warns_and_its_export_knows_its_scenes(go, data, caplog):
+    Review(data / "questions.json").accept("0")
+    go(limit=1)
+    assert "has been reviewed" in caplog.text
+    accepted, settings = data / "questions.accepted.json", load_settings(overrides=SMALL)
+    assert run(accepted, out=data / "run", agent=OBEDIENT, settings=settings, score=False).episodes == 1

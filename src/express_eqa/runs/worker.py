@@ -89,7 +89,9 @@ class Worker:
                 packed = play(
                     episode, lambda: start_agent(episode, spec, hub, settings.seed, question.id), hub, clock
                 )
-            # An agent that caught the failure and went on has not had its models' help either.
+            # An agent that caught such an error and went on has only guessed.
+            for stop in (call.stop for call in calls if call.stop):
+                raise stop
             faults = [call.error for call in calls if call.server_fault]
             kind, _, cause = (packed.summary.error or "").partition(": ")
             return Outcome(packed, next(iter(faults), cause if kind == ServerFailure.__name__ else None))

@@ -7,7 +7,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from express_eqa.agents.registry import AgentSpec
+from express_eqa.authoring.origin import origin_of
+from express_eqa.authoring.review import unreviewed_notice
 from express_eqa.benchmarks.question import Question
+from express_eqa.benchmarks.reading import questions_file
 from express_eqa.benchmarks.selection import select
 from express_eqa.models.hub import ModelHub
 from express_eqa.models.settings import ModelSettings
@@ -34,8 +37,8 @@ _log = logging.getLogger(__name__)
 def run(
     dataset: str | Path,
     *,
-    scenes: str | Path,
     out: str | Path,
+    scenes: str | Path | None = None,
     agent: object = "fine-eqa",
     settings: RunSettings | None = None,
     types: Iterable[str] | None = None,
@@ -58,7 +61,12 @@ def run(
     from 0, count). Unless `in_process` says otherwise, an agent that the calling program defines or imports
     runs in that program's process, since the two may share state, and any other in a worker.
     """
-    root, path, settings = Path(scenes).absolute(), Path(out).absolute(), settings or RunSettings()
+    source, path, settings = questions_file(Path(dataset)), Path(out).absolute(), settings or RunSettings()
+    if notice := unreviewed_notice(source):
+        _log.warning("%s", notice)
+    origin = origin_of(source)
+    root = Path(scenes or origin.scenes).absolute()
+    settings = settings.model_copy(update={"scene": origin.scene_settings_with(settings.scene)})
     with chdir(Path.cwd()):
         spec = settings.resolve_agent(agent)
     if in_process:
@@ -67,12 +75,12 @@ def run(
         alone = ray is None and (workers or 1) == (in_flight or 1) == 1 and settings.episode_timeout is None
         in_process = alone and spec.component.is_the_callers
     execution = Execution(workers, in_flight, ray, in_process)
-    opened = open_question_set(dataset, settings, path, spec.component.built_in)
+    opened = open_question_set(source, settings, path, spec.component.built_in)
     questions, settings = opened.questions, opened.settings
     selection = select(questions, types=types, scenes=scene_ids, ids=ids)
     selection = select(without_missing_scenes(selection, root) if skip_missing else selection, limit=limit)
 
-    manifest, own = opened.name_in(describe_run(spec, settings, opened.source.name)), selection
+    manifest, own = opened.name_in(describe_run(spec, settings, source.name)), selection
     if shard is not None:
         part = cut_shard(selection, *shard)
         manifest, own = manifest.model_copy(update={"shard": part}), _with_ids(selection, part.ids)
@@ -80,7 +88,7 @@ def run(
     checked, placed = roles_to_check(spec, settings.models), roles_to_place(spec, settings.models)
     stored = existing_run(path, manifest, questions, accept_changes)
     if pending := _pending(stored, own, retry_failed):
-        check_scenes(pending, root, opened.source, settings.scene)
+        check_scenes(pending, root, source, settings.scene)
         if score:
             check_scoring(settings, own if spec.explores else ())
 

@@ -29,6 +29,7 @@ class RunResult:
     """Episodes that a server's fault cut short. They are not stored, and the same call runs them again."""
     projection: Projection | None = None
     """For the whole question set, where the folder holds a part of it."""
+    imported: bool = False
 
     @property
     def succeeded(self) -> bool:
@@ -43,7 +44,7 @@ class RunResult:
         return {**counts, **scores, "unfinished": self.unfinished, "usage": usage, "projection": projection}
 
     def to_text(self) -> str:
-        retry = " `eqa run --retry-failed` tries those again." if self.failed else ""
+        retry = " `eqa run --retry-failed` tries those again." if self.failed and not self.imported else ""
         parts = [f"{self.path} holds {self.episodes:,} episodes, {self.failed:,} failed.{retry}"]
         if self.unfinished:
             parts[0] += (
@@ -78,8 +79,9 @@ def conclude(run: RunFolder, settings: RunSettings, score: bool, whole_set: int 
         usage |= {role: usage.get(role, Usage()) + used for role, used in summary.usage.items()}
     scores = scoring.score(run.path, **scoring_options(settings)) if score and summaries else None
     failed = sum(summary.failed for summary in summaries)
+    projection, imported = project(summaries, whole_set), run.manifest.protocol_name == "imported"
     return RunResult(
-        run.path, len(summaries), failed, usage, scores, projection=project(summaries, whole_set)
+        run.path, len(summaries), failed, usage, scores, projection=projection, imported=imported
     )
 
 

@@ -59,9 +59,9 @@ class SweepResult:
 def sweep(
     dataset: str | Path,
     *,
-    scenes: str | Path,
     out: str | Path,
     over: Mapping[str, Iterable[Any]],
+    scenes: str | Path | None = None,
     agent: object = "fine-eqa",
     settings: RunSettings | None = None,
     **options: Any,

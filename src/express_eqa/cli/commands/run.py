@@ -70,8 +70,13 @@ def register(app: typer.Typer) -> None:
 
 def run(
     dataset: Annotated[Path, typer.Argument(help="A question file in any known format, or its folder.")],
-    scenes: ScenesOption,
     out: OutOption,
+    scenes: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="ROOT", help="The folder that scene ids are relative to. Sets that we made know theirs."
+        ),
+    ] = None,
     agent: Annotated[
         str, typer.Option(metavar="NAME", help="A built-in or installed agent, or module:Class.")
     ] = "fine-eqa",
