@@ -1,7 +1,7 @@
 """Finding a benchmark, and the rules and presentation that it gave a question."""
 
 import inspect
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from functools import cache
 from typing import Any
 
@@ -45,10 +45,6 @@ class ConfiguredBenchmark:
             problem = error.errors()[0]
             raise EqaError(f"{problem['loc'][0]} of the benchmark {self.name}: {problem['msg']}.") from None
         self._usual_rules = self.name in BENCHMARKS.built_in and inspect.isclass(component.source)
-
-    @property
-    def scale(self) -> str:
-        return self.rules.scale
 
     def recognises(self, file: QuestionFile) -> bool:
         return bool(self._part("recognises")(file))
@@ -98,12 +94,8 @@ def _built_in(name: str) -> ConfiguredBenchmark:
     return ConfiguredBenchmark(name)
 
 
-def benchmark_of(questions: Sequence[Question]) -> ConfiguredBenchmark:
-    """The built-in benchmark that they came from. A mixed set runs under EXPRESS-Bench's protocol."""
-    return _built_in(common_benchmark(questions))
-
-
 def common_benchmark(questions: Iterable[Question]) -> str:
+    """Its name. A mixed set runs under EXPRESS-Bench's protocol."""
     names = {question.benchmark for question in questions}
     return names.pop() if len(names) == 1 else "express-bench"
 

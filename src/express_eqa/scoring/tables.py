@@ -68,6 +68,10 @@ def format_comparison(comparison: Comparison, style: Format = "text") -> str:
 def format_groups(comparison: Comparison, style: Format = "text") -> str:
     """One table, with a row for each combination of settings and the mean and spread over its seeds."""
     sizes = {len(group.runs) for group in comparison.groups}
+    # A rule that was varied on purpose has a column, and needs no warning.
+    shown = tuple(f"{key} is " for group in comparison.groups for key in group.settings)
+    hidden = tuple(mismatch for mismatch in comparison.mismatches if not mismatch.startswith(shown))
+    comparison = comparison.model_copy(update={"mismatches": hidden})
     notes = [note for note in _notes(comparison) if note != _INTERVALS or 1 in sizes]
     return render([Table(_group_rows(comparison, style), [_SPREAD] * (sizes != {1}) + notes)], style)
 
