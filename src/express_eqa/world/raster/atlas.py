@@ -15,46 +15,42 @@ from express_eqa.world.raster.compiled import kernel
 from express_eqa.world.raster.threads import for_each
 
 _LEVELS = MAX_TEXTURE_SIDE.bit_length() + 1
-_SURFACE = np.dtype(
-    [
-        ("image", "i4"),
-        ("last_level", "i4"),
-        ("wrap_u", "i4"),
-        ("wrap_v", "i4"),
-        ("blocky", "i4"),
-        ("least_alpha", "i4"),
-    ]
-)
+FIRST_LEVEL, WIDTH, HEIGHT, LAST_LEVEL, WRAP_U, WRAP_V, BLOCKY, LEAST_ALPHA = range(8)
+"""The columns of `Atlas.surfaces`. `FIRST_LEVEL` is a place in `Atlas.starts`."""
 
 
 class Atlas(NamedTuple):
     texels: NDArray[np.uint32]
-    """RGBA, red in the lowest byte."""
-    levels: NDArray[np.int64]
-    """(images, levels, 3): first texel, width and height."""
-    surfaces: NDArray[np.void]
-    """How each material is sampled. Its image is -1 if it has none."""
+    """RGBA, red in the lowest byte. The first is white."""
+    starts: NDArray[np.uint32]
+    """The first texel of each mip level of each image, after that of the white one."""
+    surfaces: NDArray[np.int32]
+    """How each material is sampled. One with no texture has the white texel, at `FIRST_LEVEL` 0."""
 
 
 def build_atlas(materials: Sequence[Material]) -> Atlas:
     images = list(dict.fromkeys(material.texture.image for material in materials if material.texture))
     levels, total = _lay_out(images)
     texels = np.empty(total, np.uint32)
+    texels[:2] = 0xFFFFFFFF
     for_each(lambda index: _fill(texels, levels[index], images[index]), range(len(images)))
     numbers = {image: number for number, image in enumerate(images)}
-    surfaces = np.zeros(len(materials), _SURFACE)
-    surfaces["image"] = -1
+    surfaces = np.zeros((len(materials), LEAST_ALPHA + 1), np.int32)
+    surfaces[:, [WIDTH, HEIGHT]] = 1
     for index, material in enumerate(materials):
         if texture := material.texture:
             number = numbers[texture.image]
-            last_level = int(levels[number, 0, 1:].max()).bit_length() - 1 if texture.mipmapped else 0
+            size = levels[number, 0, 1:]
+            last_level = int(size.max()).bit_length() - 1 if texture.mipmapped else 0
             least_alpha = np.clip(255 * material.cutoff / max(material.opacity, 1e-6), 0, 255)
-            surfaces[index] = (number, last_level, *texture.wrap, texture.blocky, least_alpha)
-    return Atlas(texels, levels, surfaces)
+            first_level = 1 + number * _LEVELS
+            surfaces[index] = (first_level, *size, last_level, *texture.wrap, texture.blocky, least_alpha)
+    return Atlas(texels, np.append(0, levels[..., 0]).astype(np.uint32), surfaces)
 
 
 def _lay_out(images: Sequence[EncodedImage]) -> tuple[NDArray[np.int64], int]:
-    levels, total, full_size = np.zeros((len(images), _LEVELS, 3), np.int64), 0, 0
+    """(images, levels, 3): first texel, width and height. The white image takes two levels' texels."""
+    levels, total, full_size = np.zeros((len(images), _LEVELS, 3), np.int64), 2, 0
     for number, image in enumerate(images):
         width, height = image_size(image)
         full_size += width * height

@@ -1,26 +1,31 @@
 """numba's decorators, with the functions' types kept.
 
-No option here reorders arithmetic, so a frame does not depend on the processor's instruction set. numba
-notices a change only to a kernel's own file: after editing a helper that another file calls, touch that file.
+No option here reorders arithmetic, so a frame does not depend on the processor's instruction set. With
+numpy's error model, dividing by zero gives infinity and costs no test.
 """
 
+import hashlib
 from collections.abc import Callable
-from typing import Any, TypeVar
+from pathlib import Path
+from typing import Any, TypeVar, cast
 
 import numba
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
+_SOURCES = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
+_EDITION = hashlib.sha256(_SOURCES).hexdigest()[:8]
 
 
-def _decorator(**options: object) -> Callable[[_Function], _Function]:
-    # With numpy's rules, dividing by zero gives infinity and costs no test.
-    decorator: Callable[[_Function], _Function] = numba.njit(error_model="numpy", **options)
-    return decorator
+def kernel(function: _Function) -> _Function:
+    """Called from Python: kept on disk once compiled, and run without the GIL."""
+    # numba notices a change only to a kernel's own file, and most of its code is in the others.
+    function.__qualname__ += f"_{_EDITION}"
+    return cast("_Function", numba.njit(error_model="numpy", cache=True, nogil=True)(function))
 
 
-kernel = _decorator(cache=True, nogil=True)
-"""Called from Python: kept on disk once compiled, and run without the GIL."""
-helper = _decorator()
-"""Called from kernels only."""
-inlined = _decorator(inline="always")
-"""A helper that takes arrays, whose reference counts a real call would have to keep."""
+def helper(function: _Function) -> _Function:
+    """Called from kernels only, and merged into them. It cannot allocate, so it counts no references."""
+    unwrapped = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+    return cast(
+        "_Function", numba.njit(error_model="numpy", forceinline=True, _nrt=False, **unwrapped)(function)
+    )

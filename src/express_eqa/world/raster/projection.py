@@ -12,13 +12,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from express_eqa.base.geometry import Camera, Floats, Pose, Vec3
+from express_eqa.base.geometry import Camera, Floats, Pose
 from express_eqa.world.meshes.parts import Float32s
-from express_eqa.world.raster.compiled import helper, inlined
+from express_eqa.world.raster.compiled import helper
+from express_eqa.world.raster.lanes import LANES, Lanes, ceil, load, to_float64, to_int32, where
 
 _NEAR, _FAR = 0.01, 1000.0
-Point = tuple[float, float, float, float]
-Edges = tuple[Vec3, Vec3, Vec3]
+CLOSE = 1e-3
+"""A W below which a point may land anywhere in the picture."""
+_SLACK = 1e-3
+"""Pixels by which bounds are widened, against rounding."""
+Point = tuple[Lanes, Lanes, Lanes, Lanes]
+Triple = tuple[Lanes, Lanes, Lanes]
+Edges = tuple[Triple, Triple, Triple]
 
 
 class View(NamedTuple):
@@ -32,7 +38,9 @@ class View(NamedTuple):
 
 def camera_view(pose: Pose, camera: Camera) -> View:
     rotation, eye = camera.placement(pose)
-    right, up, back = (np.append(axis, -axis @ eye) for axis in rotation.T)
+    axes = np.empty((3, 4))
+    axes[:, :3], axes[:, 3] = rotation.T, [-axis @ eye for axis in rotation.T]
+    right, up, back = axes
     across = camera.focal_length * right - (camera.width - 1) / 2 * back
     down = -camera.focal_length * up - (camera.height - 1) / 2 * back
     return View(
@@ -49,9 +57,8 @@ def plan_view(
     return View(np.array([across, down, [0, 0, 0, 1], [0, 1, 0, -low]]), shape[1], shape[0], 0.0, high - low)
 
 
-@inlined
-def project(matrix: Floats, vertices: Float32s, index: int) -> Point:
-    x, y, z = vertices[index, 0], vertices[index, 1], vertices[index, 2]
+@helper
+def project(matrix: Floats, x: Lanes, y: Lanes, z: Lanes) -> Point:
     return (
         matrix[0, 0] * x + matrix[0, 1] * y + matrix[0, 2] * z + matrix[0, 3],
         matrix[1, 0] * x + matrix[1, 1] * y + matrix[1, 2] * z + matrix[1, 3],
@@ -61,13 +68,40 @@ def project(matrix: Floats, vertices: Float32s, index: int) -> Point:
 
 
 @helper
-def edge(a: Point, b: Point) -> Vec3:
+def load_points(points: Float32s, index: int) -> Triple:
+    """The `index`-th eight points of an array that ends in (3 axes, 8 lanes)."""
+    at = index * 3 * LANES
+    x, y, z = load(points, at), load(points, at + LANES), load(points, at + 2 * LANES)
+    return to_float64(x), to_float64(y), to_float64(z)
+
+
+@helper
+def least(a: Lanes, b: Lanes) -> Lanes:
+    """`b` where either is NaN."""
+    return where(a < b, a, b)
+
+
+@helper
+def greatest(a: Lanes, b: Lanes) -> Lanes:
+    """`b` where either is NaN."""
+    return where(a > b, a, b)
+
+
+@helper
+def pixels(low: Lanes, high: Lanes, start: int, end: int) -> tuple[Lanes, Lanes]:
+    """The pixel centres from `low` to `high`, as a range within `start` to `end`. NaN, too, is safe."""
+    low, high = greatest(low - _SLACK, start), greatest(high + _SLACK, start)
+    return to_int32(ceil(least(low, end))), to_int32(ceil(least(high, end)))
+
+
+@helper
+def edge(a: Point, b: Point) -> Triple:
     """(A, B, C): A column + B row + C is positive on a front-facing triangle's side of the edge."""
     return a[2] * b[1] - a[1] * b[2], a[0] * b[2] - a[2] * b[0], a[1] * b[0] - a[0] * b[1]
 
 
 @helper
-def plane(edges: Edges, a: float, b: float, c: float) -> Vec3:
+def plane(edges: Edges, a: Lanes, b: Lanes, c: Lanes) -> Triple:
     """(A, B, C) of the corners' values, each weighted by the edge that faces it."""
     first, second, third = edges
     return (
