@@ -77,7 +77,8 @@ class Pose:
     @property
     def matrix(self) -> Floats:
         """(3, 3) rotation from the agent's axes to the world's."""
-        w, x, y, z = np.array(self.rotation) / math.hypot(*self.rotation)
+        norm = math.hypot(*self.rotation)
+        w, x, y, z = (part / norm for part in self.rotation)
         return np.array(
             [
                 [1 - 2 * (y * y + z * z), 2 * (x * y - w * z), 2 * (x * z + w * y)],
@@ -116,7 +117,8 @@ class Camera(Settings):
         """The camera's (3, 3) rotation into the world and its (3,) position, for an agent at `pose`."""
         cos, sin = math.cos(math.radians(self.tilt_degrees)), math.sin(math.radians(self.tilt_degrees))
         tilt = np.array([[1.0, 0.0, 0.0], [0.0, cos, -sin], [0.0, sin, cos]])
-        return pose.matrix @ tilt, np.add(pose.position, (0.0, self.mount_height, 0.0))
+        x, y, z = pose.position
+        return pose.matrix @ tilt, np.array([x, y + self.mount_height, z])
 
     def project(self, pose: Pose, points: ArrayLike) -> Floats:
         """World points (n, 3) as (column, row, z-depth). Pixel (i, j) spans [i, i + 1) by [j, j + 1).

@@ -77,7 +77,7 @@ class Episode:
     def observe(self) -> Observation:
         """The present view. Asking again gives the same and costs nothing."""
         # Copies, so that nothing an agent draws on its frame reaches the judge.
-        return replace(self._sensed, rgb=self._sensed.rgb.copy(), depth=self._sensed.depth.copy())
+        return replace(self.sensed, rgb=self.sensed.rgb.copy(), depth=self.sensed.depth.copy())
 
     def step(self, decision: object) -> Step:
         """Carry out a Move or an Action. Anything not allowed is a ContractError, and changes nothing."""
@@ -96,7 +96,7 @@ class Episode:
                 f"discrete actions ({DISCRETE_PROTOCOL}) allow an Action or an Answer, and not a Move"
             )
         else:
-            valid = _as_meant(valid, self._sensed.pose, self.pose)
+            valid = _as_meant(valid, self.sensed.pose, self.pose)
             walk = self._cut(self._plan(valid.position))
             pose = Pose.facing(walk.route[-1] if walk.route else self.pose.position, valid.yaw)
             succeeded = walk.refusal is None
@@ -139,10 +139,11 @@ class Episode:
             if shown and self.evidence_steps[box] is None:
                 self.evidence_steps[box] = self.budget - 1 - self.steps_left
         truth = Observation(self.frame.rgb, self.frame.depth, pose, camera, self.steps_left, succeeded)
-        self._sensed: Observation = self._sensors.sense(truth)
+        self.sensed: Observation = self._sensors.sense(truth)
+        """What the agent is told. `observe` gives it with arrays of its own."""
         if self._privileged:
             # Its goal is given in the world's frame.
-            self._sensed = replace(self._sensed, pose=pose)
+            self.sensed = replace(self.sensed, pose=pose)
 
 
 def _answer_wanted(decision: Move | Action) -> ContractError:

@@ -12,7 +12,7 @@ from express_eqa.benchmarks.question import Question
 from express_eqa.env.rules import EvidenceRule
 from express_eqa.world.follower import follow
 from express_eqa.world.navmesh.mesh import NavMesh
-from express_eqa.world.visibility import box_pixels, boxes_seen, usual_pixels
+from express_eqa.world.visibility import box_pixels, needed_pixels, usual_pixels
 
 
 class World(Protocol):
@@ -53,8 +53,14 @@ class Goal:
     def boxes_seen(self, frame: Frame, pose: Pose) -> list[bool]:
         """Whether the frame shows each evidence box."""
         boxes = self.question.evidence
-        pixels = self.pixels or [usual_pixels(box, self._camera) for box in boxes]
-        return boxes_seen(frame.depth, pose, self._camera, boxes, pixels) if boxes else []
+        counts = box_pixels(frame.depth, pose, self._camera, boxes) if boxes else []
+        # Most frames show none, and then the goal view need not be rendered.
+        return [count > 0 and count >= self._needed[box] for box, count in enumerate(counts)]
+
+    @cached_property
+    def _needed(self) -> list[float]:
+        pixels = self.pixels or [usual_pixels(box, self._camera) for box in self.question.evidence]
+        return [needed_pixels(count, self._camera) for count in pixels]
 
     def evidence_seen(self, frame: Frame, pose: Pose) -> bool | None:
         """By the `last-frame` rule. None also under the other, which one frame cannot settle."""

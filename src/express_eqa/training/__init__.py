@@ -1,0 +1,1 @@
+"""For training agents: the Gymnasium environment, and trajectories as data sets."""
