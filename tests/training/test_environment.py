@@ -165,8 +165,5 @@ def test_every_scene_gets_its_turn_and_only_a_few_are_held(tmp_path):
 @pytest.mark.parametrize("order", ["express_eqa, gymnasium", "gymnasium"])
 def test_the_id_is_known_whichever_is_imported_first(order):
     light = "import express_eqa, sys; assert not {'gymnasium', 'numpy'} & set(sys.modules); " * ("," in order)
-    code = f"{light}import {order}; gymnasium.make('express_eqa:EQA-v0', dataset='', scenes='', actions='')"
-    assert (
-        "Unknown kind of actions"
-        in subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stderr
-    )
+    code = f"{light}import {order}; gymnasium.envs.registration._find_spec('express_eqa:EQA-v0')"
+    subprocess.run([sys.executable, "-c", code], check=True)

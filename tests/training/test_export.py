@@ -106,12 +106,14 @@ def test_recorded_actions_are_kept_if_they_replay_and_questions_without_a_way_ar
     questions = [
         fridge_question(0, actions=(turn,)),
         fridge_question(1, actions=(jump,)),
-        fridge_question(2, goal=None),
+        fridge_question(2, goal=Pose((50, 0, 50))),
     ]
     write_questions(tmp_path / "set.json", questions)
     arguments = ["trajectories", tmp_path / "set.json", "--scenes", dataset.parent, "--out", tmp_path / "out"]
-    result = CliRunner().invoke(build_app(), [*map(str, arguments), "--size", "16", "--json"], catch_exceptions=False)
-    assert json.loads(result.stdout)["skipped"] == {"2": "It has no goal to walk to."}
+    result = CliRunner().invoke(
+        build_app(), [*map(str, arguments), "--size", "16", "--json"], catch_exceptions=False
+    )
+    assert "the goal is off the navmesh" in json.loads(result.stdout)["skipped"]["2"]
     first, second = ([row for row in rows_of(tmp_path / "out") if row["id"] == name] for name in "01")
     assert [row["action"] for row in first] == ["turn_left", "stop"]
     assert second[-1]["position"][::2] == pytest.approx([7.0, 2.8], abs=0.15)
