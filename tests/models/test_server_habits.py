@@ -90,10 +90,31 @@ def test_a_thought_that_never_ends_is_no_choice():
         ready(server).choose("?", YES_NO)
 
 
-def test_a_talkative_model_that_does_not_think_is_paid_once_for_a_choice():
-    with in_turn("Yes", completion("No, for the picture shows a", "length")) as server:
-        assert ready(server).choose("?", YES_NO) == [0, 1]
-    assert len(server.requests) == 2
+def test_a_talkative_model_is_heard_out_once_and_one_that_thinks_only_about_images_is_found_out():
+    def serve(ending):
+        def reply(request):
+            if not request.images:
+                return "Yes"
+            return (
+                "No, for it shows" + ending if limit_of(request) > 900 else completion("No, for it", "length")
+            )
+
+        with FakeServer(reply) as server:
+            model = ready(server)
+            return [model.choose(prompt, YES_NO, [IMAGE])[0] for prompt in "abc"], list(
+                map(limit_of, server.requests)
+            )
+
+    assert serve(" a hall.") == ([0, 0, 0], [16, 16, 2064, 16, 16])
+    assert serve("... wait.</think>Yes") == ([1, 1, 1], [16, 16, 2064, 2064, 2064])
+
+
+def test_tags_that_the_prompt_asks_for_stay_in_the_reply():
+    tagged = "<reasoning>It is dark.</reasoning><answer>No</answer>"
+    with in_turn(f"<think>Hm.</think>{tagged}") as server:
+        model = ready(server)
+        assert model.generate("Give your <reasoning> and then your <answer>.") == tagged
+        assert model.generate("Is it day?") == "No"
 
 
 @pytest.mark.parametrize("probed", [True, False])

@@ -57,3 +57,12 @@ def test_a_role_of_ones_own_takes_a_model_and_leaves_the_rest():
     assert settings.endpoint("planner").settings.timeout == 3
     with pytest.raises(EqaError, match="PROVIDER:MODEL"):
         settings.with_model("judge", "gpt-4o")
+
+
+def test_a_missing_extra_names_the_roles_that_need_it_and_the_way_round(monkeypatch):
+    monkeypatch.setitem(sys.modules, "torch", None)
+    with pytest.raises(
+        EqaError, match=r"(?s)role 'embedding'.*express-eqa\[local\].*--perception vlm"
+    ) as raised:
+        ModelSettings(chat="openai:x").resolved(["answer", "embedding"])
+    assert "'answer'" not in str(raised.value)

@@ -63,13 +63,14 @@ def test_a_bad_key_stops_the_run_and_fails_no_episode(go, tmp_path, in_flight):
     assert not (tmp_path / "run").exists()
 
 
-def test_a_call_that_never_succeeds_fails_its_episode_alone_and_stores_no_key(go):
+def test_a_call_that_never_succeeds_leaves_only_its_episode_unfinished_and_stores_no_key(go):
     def reply(request):
         return error(500, f"No luck for {request.key}") if "number 2" in request.prompt else None
 
     with FakeServer(reply) as server:
         result = go(server, "run", {"models.retries": 1})
-    assert [line["id"] for line in lines(result) if "error" in line] == ["2"]
+    assert [line["id"] for line in lines(result) if "error" not in line] == list("0134567")
+    assert result.failed == 0
     assert not any(KEY.encode() in path.read_bytes() for path in result.path.rglob("*.json"))
 
 

@@ -123,7 +123,7 @@ class CachedChat(_CachedModel):
 
     def _ask(self, request: ChatRequest, meter: Meter) -> str:
         with self.model.metered(meter) as provider:
-            meter.last_text = request.until_stop(answer_in(provider.reply(request, meter)))
+            meter.last_text = request.until_stop(answer_in(provider.reply(request, meter), request.text))
         if fault := request.fault_in(meter.last_text):
             raise ModelFailure(f"{self.model.endpoint.model}: {fault}")
         return meter.last_text

@@ -1,13 +1,17 @@
 """What this machine offers to local models."""
 
 import importlib.util
+import logging
 import os
+from functools import cache
 from typing import Literal
 
 from express_eqa.base.errors import EqaError, missing_extra
 
+_log = logging.getLogger(__name__)
+
 Precision = Literal["float32", "bfloat16", "int8"]
-TESTED_TORCH = ("2.13",)
+TESTED_TORCH = ("2.13", "2.14")
 """The releases whose private operators the tests have run. On any other, only public ones are called."""
 
 
@@ -41,15 +45,31 @@ def fastest_precision(device: str) -> Precision:
 
     if device.startswith("cuda"):
         return "bfloat16" if torch.cuda.is_bf16_supported(including_emulation=False) else "float32"
+    if _is_x86(device) and not _is_tested_torch():
+        _tell_of_int8(torch.__version__)
     return "int8" if has_onednn(device) else "float32"
+
+
+@cache
+def _tell_of_int8(version: str) -> None:
+    _log.info(
+        "Local models run in float32, since int8 is untried on torch %s. On %s it takes half the time.",
+        version,
+        " or ".join(TESTED_TORCH),
+    )
 
 
 def has_onednn(device: str) -> bool:
     """Whether `device` is an x86 processor for which torch has oneDNN's kernels, which int8 needs."""
     import torch
 
-    x86 = torch.backends.cpu.get_cpu_capability() in ("AVX2", "AVX512")
-    return device == "cpu" and x86 and torch.backends.mkldnn.is_available() and _is_tested_torch()
+    return _is_x86(device) and torch.backends.mkldnn.is_available() and _is_tested_torch()
+
+
+def _is_x86(device: str) -> bool:
+    import torch
+
+    return device == "cpu" and torch.backends.cpu.get_cpu_capability() in ("AVX2", "AVX512")
 
 
 def arithmetic(device: str) -> str:

@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from pydantic import JsonValue
 
-from express_eqa.base.errors import EqaError, MissingExtra, missing_extra
+from express_eqa.base.errors import EqaError, MissingExtra
 from express_eqa.models.cache import GIGABYTE, CallCache, calls_folder
 from express_eqa.models.cached import CachedChat, CachedEmbedding, CachedEntailment
 from express_eqa.models.calls import ModelCall
@@ -27,9 +27,6 @@ from express_eqa.models.settings import ModelSettings
 from express_eqa.models.spending import Account, Ledger
 
 _Cached = TypeVar("_Cached", CachedChat, CachedEmbedding, CachedEntailment)
-_WITHOUT_LOCAL_MODELS = (
-    "Or use hosted models alone: --agent fine-eqa --perception vlm --model openai:MODEL --judge openai:MODEL"
-)
 
 
 class ModelHub:
@@ -89,6 +86,10 @@ class ModelHub:
                 identity |= {f"{role}.{key}": value for key, value in self._model(role).identity().items()}
         return identity
 
+    def spent(self) -> float:
+        """The dollars in its ledger, which is kept while there is a spending cap."""
+        return self._account.add(0.0)
+
     def seconds_loading(self) -> float:
         """The wall time that this process has spent downloading and loading models, up to this moment."""
         return MAKING.seconds()
@@ -126,11 +127,6 @@ class ModelHub:
         try:
             yield
         except MissingExtra as error:
-            hosted = f"Or give it a hosted model: --model {role}=openai:MODEL"
-            raise missing_extra(
-                error.extra,
-                f"The role {role!r} ({self._model(role).endpoint.model})",
-                _WITHOUT_LOCAL_MODELS if role in OTHER_ROLES else hosted,
-            ) from None
+            raise self.settings.lacking(error.extra, role) from None
         except ModelFailure as failure:
             raise EqaError(f"The model of the role {role!r} does not work: {failure}") from None

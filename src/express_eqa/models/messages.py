@@ -72,6 +72,10 @@ class ChatRequest:
     def images(self) -> list[Rgb]:
         return [image for message in self.messages for image in message.images]
 
+    @property
+    def text(self) -> str:
+        return "\n\n".join(message.text for message in self.messages)
+
     def until_stop(self, text: str) -> str:
         return text[: min((text.index(stop) for stop in self.stop if stop in text), default=None)].strip()
 

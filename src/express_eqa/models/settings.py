@@ -9,7 +9,7 @@ from pydantic import AfterValidator, ConfigDict, Field, ValidationError, model_v
 
 from express_eqa.base.components import Component
 from express_eqa.base.dotted import flatten, nest
-from express_eqa.base.errors import EqaError
+from express_eqa.base.errors import EqaError, MissingExtra, missing_extra
 from express_eqa.base.schema import Settings
 from express_eqa.models.hardware import Precision, fastest_precision
 from express_eqa.models.hosted.settings import BaseUrl, RequestFields, ServerSettings, VariableName
@@ -19,6 +19,9 @@ from express_eqa.models.providers import BUILT_IN, PROVIDERS
 
 _SHARED = (*ServerSettings.model_fields, *LocalSettings.model_fields)
 _OF_ONE_SERVER = ("server_name", "request", "headers")
+_WITHOUT_LOCAL_MODELS = (
+    "Or use hosted models alone: --agent fine-eqa --perception vlm --model openai:MODEL --judge openai:MODEL"
+)
 
 
 def _model_name(name: str) -> str:
@@ -172,19 +175,29 @@ class ModelSettings(ServerSettings, LocalSettings):
 
         `offered` holds each worker's fastest precision, if they run elsewhere. All can do float32.
         """
-        if self.precision != "auto" or not self._any_precision(roles):
+        if self.precision != "auto" or not (concerned := self._with_precision(roles)):
             return self
-        fastest = set(offered) or {fastest_precision(self.device)}
+        try:
+            fastest = set(offered) or {fastest_precision(self.device)}
+        except MissingExtra as error:
+            raise self.lacking(error.extra, *concerned) from None
         return self.model_copy(update={"precision": fastest.pop() if len(fastest) == 1 else "float32"})
 
     def identity(self, roles: Iterable[str]) -> dict[str, str]:
         """Each role's model, and the precision if one uses it. The hub's identity adds the rest."""
         used = sorted(set(roles))
         models = {role: self.endpoint(role).model for role in used}
-        return models | {"precision": self.resolved(used).precision} if self._any_precision(used) else models
+        return models | {"precision": self.resolved(used).precision} if self._with_precision(used) else models
 
-    def _any_precision(self, roles: Iterable[str]) -> bool:
-        return any(isinstance(self.endpoint(role).settings, LocalSettings) for role in roles)
+    def lacking(self, extra: str, *roles: str) -> MissingExtra:
+        """The error for `roles` whose models need an extra that is not installed."""
+        named = " and ".join(f"the role {role!r} ({self.endpoint(role).model})" for role in roles)
+        hosted = " ".join(f"--model {role}=openai:MODEL" for role in roles)
+        advice = _WITHOUT_LOCAL_MODELS if set(roles) & set(OTHER_ROLES) else f"Or use a server: {hosted}"
+        return missing_extra(extra, f"Running {named}", advice)
+
+    def _with_precision(self, roles: Iterable[str]) -> list[str]:
+        return [role for role in roles if isinstance(self.endpoint(role).settings, LocalSettings)]
 
     def _split(self, model: str) -> tuple[str, str]:
         """A model's own name may hold colons, and so does a provider that is written `module:Class`."""

@@ -82,6 +82,6 @@ class Budget:
         enforce_cap(self._account.add(booked, self._cap), self._cap)
         try:
             yield
+            self._dearest = max(self._dearest or 0.0, cost())
         finally:
             self._account.add(cost() - booked)
-            self._dearest = max(self._dearest or 0.0, cost())

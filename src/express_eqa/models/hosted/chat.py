@@ -20,7 +20,7 @@ from express_eqa.models.hosted.retries import Retrying
 from express_eqa.models.hosted.server import Server
 from express_eqa.models.hosted.settings import ServerSettings
 from express_eqa.models.messages import ChatRequest, Message
-from express_eqa.models.options import DECORATION
+from express_eqa.models.options import DECORATION, named_option
 from express_eqa.models.protocols import ModelFailure
 from express_eqa.models.providers import Meter
 
@@ -74,7 +74,8 @@ class HostedChat:
 
     def reply(self, request: ChatRequest, meter: Meter) -> str:
         def read(choice: Choice) -> str:
-            if choice.cut_off:
+            stopped = self._is_past_thinking(choice) and any(stop in choice.text for stop in request.stop)
+            if choice.cut_off and not stopped:
                 raise _Unusable("the reply was cut off")
             if fault := request.fault_in(request.until_stop(choice.text)):
                 raise _Unusable(fault)
@@ -83,23 +84,34 @@ class HostedChat:
         return self._ask(request, False, read, meter)
 
     def choose(self, request: ChatRequest, options: Sequence[str], meter: Meter) -> list[float]:
+        doubted = False
+
         def read(choice: Choice) -> list[float]:
-            if choice.cut_off and not self._answered_before_the_cut(choice, options):
+            nonlocal doubted
+            if choice.cut_off and not self._chose_before_the_cut(choice, options):
+                doubted = bool(choice.text)
                 raise _Unusable("the reply was cut off")
             if (probabilities := option_probabilities(choice, options)) is None:
                 raise _Unusable(f"the reply {choice.text[:200]!r} is none of {list(options)}")
             if not choice.tokens and self._fields.get("logprobs", True):
                 self._warn_once(NO_LOGPROBS)
+            if doubted and self._dialect.thinks is False:
+                self._learn(talks=True)
             return probabilities
 
         return self._ask(request, True, read, meter)
 
-    def _answered_before_the_cut(self, choice: Choice, options: Sequence[str]) -> bool:
+    def _is_past_thinking(self, choice: Choice) -> bool:
+        return choice.thought_apart or self._dialect.thinks is False
+
+    def _chose_before_the_cut(self, choice: Choice, options: Sequence[str]) -> bool:
         """Thinking may have no opening mark, and may well begin with "Yes" or "No"."""
-        if choice.thought_apart:
-            return bool(choice.text)
-        alone = DECORATION.sub("", choice.text).rstrip(".* ").lower() in (each.lower() for each in options)
-        return self._dialect.thinks is False or (alone and not self._dialect.thinks)
+        said = DECORATION.sub("", choice.text)
+        named = named_option(said, options)
+        if not named or named[1] > 0:
+            return False
+        alone = said.rstrip(".* ").lower() == options[named[0]].strip().lower()
+        return choice.thought_apart or (not self._dialect.thinks and (alone or self._dialect.talks))
 
     def _probe(self, meter: Meter) -> None:
         completion = self._complete(_PROBE, True, meter)
@@ -131,7 +143,7 @@ class HostedChat:
                 if least_room > self._dialect.room and (self._dialect.thinks or starved):
                     self._learn(room=least_room)
                 return result
-            if reply.cut_off and reply.text and self._dialect.thinks is False:
+            if reply.cut_off and reply.text and not choice and self._dialect.thinks is False:
                 request = replace(request, max_tokens=4 * request.max_tokens)
             elif reply.cut_off or not (reply.text or reply.refused):
                 least_room, starved = _more_room(room), not reply.text
@@ -203,6 +215,7 @@ class HostedChat:
         if completion.usage is None:
             self._warn_once("does not count tokens, so its cost is unknown and no cap can hold")
         reply = completion.choices[0]
+        reply.asked = request.text
         if completion.thought and not self._dialect.thinks:
             self._learn(thinks=True, room=max(self._dialect.room, THINKING_ROOMS[0]))
         elif self._dialect.thinks is None and reply.text and not reply.cut_off:
@@ -235,4 +248,5 @@ def _stand_in(request: ChatRequest, images: int) -> ChatRequest:
     """A tiny request with the fields of `request`, and nothing of what it says."""
     system = [Message("system", "Be brief.")] * any(each.role == "system" for each in request.messages)
     text = _PROBE.messages[0].text + " Use JSON." * bool(request.schema)
-    return replace(request, messages=(*system, Message("user", [*[_GREY] * images, text])))
+    messages = (*system, Message("user", [*[_GREY] * images, text]))
+    return replace(request, messages=messages, max_tokens=min(request.max_tokens, _PROBE.max_tokens))

@@ -31,6 +31,8 @@ class Dialect(Record):
     """Tokens beyond those asked for, which the model needs before it answers."""
     thinks: bool | None = None
     """None until a whole reply has shown it."""
+    talks: bool = False
+    """It has been seen to go on after naming its choice, and that was no thinking."""
     served: str = ""
     """The model's name in the reply to the probe. Behind an alias it is that of a dated version."""
     probed: float = 0.0

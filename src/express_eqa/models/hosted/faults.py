@@ -53,7 +53,7 @@ def fault_of(label: str, status: int, body: str, headers: Mapping[str, str]) -> 
     cause = f"HTTP {status}: {' '.join(detail.split())[:400]}"
     if status == 402 or _NO_QUOTA.search(body):
         return EqaError(f"The account for {label} has no quota left. {cause}")
-    if (status == 404 and not _NAMES_A_FIELD.search(body)) or (status != 429 and _UNKNOWN_MODEL.search(body)):
+    if (status == 404 or (status != 429 and _UNKNOWN_MODEL.search(body))) and not _NAMES_A_FIELD.search(body):
         return EqaError(f"{label} was not found. Check the model's name and the base URL. {cause}")
     if _NO_IMAGES.search(body):
         return no_images(label, cause)

@@ -58,11 +58,13 @@ class Choice(BaseModel):
     message: _Message
     finish_reason: str | None = None
     logprobs: list[OnErrorOmit[Token]] | None = Field(None, validation_alias=AliasPath("logprobs", "content"))
+    asked: Any = ""
+    """The prompt's text, which we fill in."""
 
     @property
     def text(self) -> str:
         """The answer, without any thinking."""
-        return answer_in(self.message.said)
+        return answer_in(self.message.said, self.asked)
 
     @property
     def thought_apart(self) -> bool:
@@ -70,7 +72,9 @@ class Choice(BaseModel):
         message = self.message
         field = message.reasoning_content or message.reasoning or message.thinking
         return (
-            bool(field) or shows_thinking(message.said) or not all(part.is_answer for part in message.parts)
+            bool(field)
+            or shows_thinking(message.said, self.asked)
+            or not all(part.is_answer for part in message.parts)
         )
 
     @property
