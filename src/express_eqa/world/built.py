@@ -18,7 +18,7 @@ from express_eqa.world.navmesh.build import build_navmesh
 from express_eqa.world.navmesh.mesh import NavMesh
 from express_eqa.world.navmesh.rules import Rules
 
-_HABITAT_VERSION, _HOME_VERSION = 2, 1
+_HABITAT_VERSION, _HOME_VERSION = 2, 2
 """Raise a builder's version whenever its output changes, so that older results are not reused."""
 
 
@@ -36,7 +36,7 @@ def cached_navmesh(vertices: ArrayLike, triangles: ArrayLike) -> NavMesh:
 def cached_home(vertices: ArrayLike, triangles: ArrayLike, rules: Rules) -> Home:
     """`build_home`, once for each mesh and agent."""
     path = _path(vertices, triangles, f"home {_HOME_VERSION} {rules}")
-    with contextlib.suppress(EqaError, OSError, ValueError, EOFError):
+    with contextlib.suppress(EqaError, OSError, ValueError, TypeError, EOFError):
         return Home(NavMesh.load(path), np.load(path.with_suffix(".npy")).astype(SPOT))
     home, spots = build_home(vertices, triangles, rules), io.BytesIO()
     np.save(spots, home.spots)

@@ -54,7 +54,7 @@ class SceneCheck(Record):
         return "\n".join(f"{name + ':':<14}{value}" for name, value in rows.items() if value)
 
 
-def check_mesh(
+def describe_scene(
     scene: str | Path, out: str | Path | None = None, *, seed: int = 0, settings: SceneSettings | None = None
 ) -> SceneCheck:
     """Open a mesh file or a scene's folder as a run would. With `out`, write pictures into that folder."""

@@ -145,6 +145,18 @@ def test_the_start_is_indoors_on_the_floor(tmp_path, pieces):
     assert simulator.render(Pose(starts(simulator, 1)[0]), Camera(width=16, height=16)).depth[8:].all()
 
 
+def test_in_a_cramped_room_the_start_is_not_on_the_bed(tmp_path):
+    simulator = Simulator.open(
+        save_glb(tmp_path / "a.glb", [*room(3.1, 2), box((0, 0, 0), (2.35, 0.5, 2))]), up="y"
+    )
+    assert starts(simulator)[:, 1] == pytest.approx(0, abs=0.02)
+
+
+def test_a_small_landing_at_the_top_of_a_flight_is_floor():
+    flight = [box((5.5 + n / 4, 0, 2), (8, 0.2 * n, 3)) for n in range(1, 6)]
+    assert joins(navmesh_of(room(height=3) + flight), WEST, (7.4, 1, 2.4))
+
+
 def test_a_garden_can_be_reached_but_is_not_indoors(tmp_path):
     simulator = opened(tmp_path, [*room(4, 5)[:-1], *partition(), box((0, -0.1, 0), (9, 0, 5))])
     assert joins(simulator.navmesh, WEST, EAST)
@@ -185,7 +197,7 @@ def test_stray_geometry_changes_neither_the_budget_nor_the_start(tmp_path, kind,
 
 
 def test_a_mesh_with_no_room_to_stand_gets_one_message(tmp_path):
-    simulator = Simulator.open(save_glb(tmp_path / "shed.glb", room(0.9, 0.9)), up="y")
+    simulator = Simulator.open(save_glb(tmp_path / "shed.glb", room(0.8, 0.8)), up="y")
     with pytest.raises(EqaError, match=r"shed\.glb.*--up y --units m.*no square metre.*--up, --units"):
         _ = simulator.navmesh
 

@@ -48,11 +48,11 @@ def _check(
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
 ) -> None:
     """Show what was made of a scene: its axis, unit and storeys, the start, and what can be reached."""
-    from express_eqa.world.checking import check_mesh
+    from express_eqa.world.checking import describe_scene
 
     if out is None and not as_json:
         out = Path("runs", f"scene-{scene.absolute().stem}")
-    result = check_mesh(scene, out, seed=seed, settings=_settings(up, units, assignments))
+    result = describe_scene(scene, out, seed=seed, settings=_settings(up, units, assignments))
     typer.echo(result.model_dump_json(indent=2) if as_json else result.to_text())
 
 

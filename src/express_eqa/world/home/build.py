@@ -26,6 +26,7 @@ from express_eqa.world.settings import SceneSettings
 
 SPOT = np.dtype([("position", "<f8", 3), ("enclosure", "u1"), ("covered", "?"), ("stacked", "?")])
 
+_LEAST_CELLS = 200
 _SURELY_A_ROOM = 6.0
 """Square metres indoors. A smaller island is a room only if a third of it is indoors."""
 _GARDEN = 10.0
@@ -58,13 +59,13 @@ def build_home(vertices: ArrayLike, triangles: ArrayLike, rules: Rules) -> Home:
     origin = corner * CELL_SIZE
     field = heightfield_of(points, faces, origin, rules)
     patch_floors(field, rules)
-    ground = without_specks(eroded(standing_room(field), rules.radius_cells))
+    ground = without_specks(eroded(standing_room(field), rules.radius_cells), _LEAST_CELLS)
     require_ground(ground, extent, rules)
 
     surfaces = classify(ground, field, rules)
     ground, floor = ground.only(~surfaces.margin), surfaces.floor[~surfaces.margin]
     samples = sample_enclosure(ground, field, rules, (int(corner[0]), int(corner[2])))
-    kept = _in_the_home(ground, samples)
+    kept = _in_the_home(ground, floor, samples)
     chosen = kept[samples.cells] & samples.indoors
     if (on_the_floor := chosen & floor[samples.cells]).any():
         chosen = on_the_floor
@@ -81,10 +82,10 @@ def build_home(vertices: ArrayLike, triangles: ArrayLike, rules: Rules) -> Home:
     bounds = _box(
         np.vstack([points[_within(points, walked + _AROUND)], walked + CELL_SIZE * np.array([[-1], [1]])])
     )
-    return Home(navmesh_over(without_specks(ground.only(kept)), origin, bounds, rules), spots)
+    return Home(navmesh_over(without_specks(ground.only(kept), _LEAST_CELLS), origin, bounds, rules), spots)
 
 
-def _in_the_home(ground: Ground, samples: Samples) -> Mask:
+def _in_the_home(ground: Ground, floor: Mask, samples: Samples) -> Mask:
     """The cells of every island but specks, roofs, the backs of ceilings and ground that leads to no room."""
     islands = ground.islands()
     sizes = np.bincount(islands)
@@ -92,10 +93,11 @@ def _in_the_home(ground: Ground, samples: Samples) -> Mask:
         np.bincount(islands[samples.cells], which, len(sizes))
         for which in (None, samples.indoors, samples.face_down & samples.stacked)
     )
-    large = sizes >= MIN_ISLAND_SIDE**2
-    rooms = large & ((indoors * SAMPLE_AREA >= _SURELY_A_ROOM) | (3 * indoors > every))
-    choices = rooms & (2 * lofts <= every), rooms, large & (indoors > 0)
-    kept: Mask = next((choice for choice in choices if choice.any()), large)[islands]
+    large, floors = sizes >= MIN_ISLAND_SIDE**2, np.bincount(islands, floor) > 0
+    rooms = (indoors * SAMPLE_AREA >= _SURELY_A_ROOM) | (3 * indoors > every)
+    # Each is a last resort for the one before. A cluttered room may have less than a square metre of floor.
+    choices = rooms & large & (lofts < 0.9 * every), rooms & large, rooms & (large | floors), indoors > 0
+    kept: Mask = next((choice for choice in choices if (choice & floors).any()), large)[islands]
     return kept
 
 

@@ -19,12 +19,14 @@ from express_eqa.world.navmesh.rules import CELL_SIZE, Rules
 
 _SMOOTH = 0.08
 """Metres between neighbouring cells of one surface: a rug, a threshold or a slope."""
-_SPECK, _SMALLEST_FLOOR, _LARGEST_FURNITURE = 0.1, 0.5, 5.5
+_SPECK, _SMALLEST_FLOOR, _LARGEST_FURNITURE = 0.1, 0.9, 5.5
 """Square metres."""
 _ONE_STEP, _TWO_STEPS, _TALLEST_FURNITURE = 0.12, 0.28, 1.3
 """Falls, in metres."""
 _OPEN_TO_A_STEP, _OPEN_TO_A_FALL, _FREE_STANDING = 0.4, 0.2, 0.5
 """Shares of a surface's edge. A raised room is open only at its door, and a bed along a side at least."""
+_FLIGHT = 4
+"""Steps. A frame, a mattress and a duvet make three."""
 _EDGE = 8
 """Cells beyond the agent's radius within which a rounded edge has fallen."""
 
@@ -58,30 +60,34 @@ def classify(ground: Ground, field: Heightfield, rules: Rules) -> Surfaces:
     # With the margin that the agent's radius took from it.
     areas = (np.bincount(labels) + edges * rules.radius_cells) * CELL_SIZE**2
     raised = (stepped >= _OPEN_TO_A_STEP) | (fallen >= _OPEN_TO_A_FALL)
-    floors = (areas > _LARGEST_FURNITURE) | (
-        ~raised & (np.bincount(labels) * CELL_SIZE**2 >= _SMALLEST_FLOOR)
-    )
+    floors = (areas > _LARGEST_FURNITURE) | (~raised & (areas >= _SMALLEST_FLOOR))
 
     cells, directions = np.nonzero(~smooth & (ground.rises() > 0))
     steps = np.unique(np.column_stack([labels[cells], labels[ground.neighbours[cells, directions]]]), axis=0)
     # However large, a table has no steps to it.
     floors &= (fallen < _FREE_STANDING) | np.isin(np.arange(len(floors)), steps)
-    if not floors.any():
-        floors = areas == areas.max()
-    stairs = _reached(steps, floors) & _reached(steps[:, ::-1], floors)
+    floors[labels[ground.levels.argmin()]] |= not floors.any()
+    # However small, what has a whole flight to itself is a landing.
+    flights = _steps_from(steps, _between(steps, floors))
+    floors |= np.isfinite(flights) & (flights >= _FLIGHT) & (areas >= _SMALLEST_FLOOR)
     sills = np.bincount(steps[floors[steps[:, 0]], 1], minlength=len(floors)) > 1
-    furniture = ~(floors | stairs | sills)[labels]
+    furniture = ~(_between(steps, floors) | sills)[labels]
     rim = furniture & np.append(~furniture, False)[ground.neighbours].any(axis=1)
     # The agent keeps its distance from furniture, but not from a speck on a scanned stair.
     sizeable = (np.bincount(labels) * CELL_SIZE**2 >= _SPECK)[labels]
     return Surfaces(floors[labels], rim | grown(ground, rim & sizeable, rules.radius_cells))
 
 
-def _reached(steps: NDArray[np.integer], sources: Mask) -> Mask:
-    """The surfaces to which (from, to) `steps` lead from any of the `sources`."""
+def _between(steps: NDArray[np.integer], floors: Mask) -> Mask:
+    """The floors, and the surfaces on a climb from one to another."""
+    return np.isfinite(_steps_from(steps, floors) + _steps_from(steps[:, ::-1], floors))
+
+
+def _steps_from(steps: NDArray[np.integer], sources: Mask) -> Floats:
+    """How many (from, to) `steps` lead to each surface from the nearest of the `sources`."""
     ends = steps[:, 0].astype(np.int32), steps[:, 1].astype(np.int32)
     graph = coo_array((np.ones(len(steps)), ends), (len(sources),) * 2).tocsr()
-    return np.asarray(np.isfinite(dijkstra(graph, indices=np.flatnonzero(sources), min_only=True)))
+    return np.asarray(dijkstra(graph, indices=np.flatnonzero(sources), min_only=True))
 
 
 @compiled

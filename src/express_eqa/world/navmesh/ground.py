@@ -133,9 +133,9 @@ def grown(ground: Ground, cells: Mask, rings: int) -> Mask:
     return cells
 
 
-def without_specks(ground: Ground) -> Ground:
+def without_specks(ground: Ground, least_cells: int = MIN_ISLAND_SIDE**2) -> Ground:
     islands = ground.islands()
-    return ground.only(np.bincount(islands)[islands] >= MIN_ISLAND_SIDE**2)
+    return ground.only(np.bincount(islands)[islands] >= least_cells)
 
 
 def without_bumps(ground: Ground) -> Ground:
