@@ -34,8 +34,8 @@ SCENES = {
 }
 
 BUILDERS = {
-    "Habitat's rules": build_navmesh,
     "home rules": lambda *mesh: build_home(*mesh, home_rules(SceneSettings())).navmesh,
+    "Habitat's rules": build_navmesh,
 }
 
 

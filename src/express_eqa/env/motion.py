@@ -3,15 +3,13 @@
 import itertools
 import math
 from dataclasses import dataclass
-from typing import Literal
 
 from express_eqa.base.geometry import Vec3
 from express_eqa.env.known_ground import KnownGround
+from express_eqa.env.rules import Refusal
 from express_eqa.world.navmesh.mesh import NavMesh
 
-__all__ = ["KnownGround", "Refusal", "Walk", "plan_walk", "stands_on"]
-
-Refusal = Literal["unreachable", "unseen"]
+__all__ = ["KnownGround", "Walk", "plan_walk", "stands_on"]
 
 _ON_THE_SPOT = 1e-3
 _OTHER_LEVEL = 0.5

@@ -14,7 +14,6 @@ from express_eqa.world.locate import SceneFiles, scene_files, scene_name
 from express_eqa.world.meshes.loading import LoadedScene, load_scene
 from express_eqa.world.meshes.parts import join_parts
 from express_eqa.world.navmesh.mesh import NavMesh
-from express_eqa.world.raster.projection import camera_view
 from express_eqa.world.raster.renderer import Renderer
 from express_eqa.world.settings import SceneSettings
 from express_eqa.world.storeys import navmesh_storeys, spot_storeys
@@ -65,8 +64,7 @@ class Simulator:
 
     def render(self, pose: Pose, camera: Camera = _HABITAT_CAMERA) -> Frame:
         """The colour and depth that an agent standing at `pose` sees."""
-        rgb, nearness = self._renderer.draw(camera_view(pose, camera))
-        return Frame(rgb, np.divide(1, nearness, out=nearness, where=nearness > 0))
+        return self._renderer.render(pose, camera)
 
     def top_down(self, floor_height: float, metres_per_pixel: float = 0.02) -> TopDown:
         """The floor at that height from above, with the ceiling cut away and the walls drawn dark."""

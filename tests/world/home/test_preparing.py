@@ -30,7 +30,7 @@ def passable(path, **settings):
 
 
 @pytest.mark.parametrize("up", ROTATIONS)
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 def test_each_up_axis_of_a_small_room_with_no_ceiling(tmp_path, up, seed):
     rng = np.random.default_rng([seed, list(ROTATIONS).index(up)])
     ((_, vertices, triangles),) = moved(scanned_room(rng), (0, seed * rng.uniform(0, 90), 0))

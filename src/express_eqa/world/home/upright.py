@@ -10,7 +10,7 @@ from express_eqa.base.geometry import Floats
 from express_eqa.world.meshes.orientation import ROTATIONS, Survey
 from express_eqa.world.meshes.parts import Part, area_vectors, join_parts
 
-_SAMPLES, _FEW_SAMPLES, _GUESSES = 40_000, 2_000, 150
+_SAMPLES, _FEW_SAMPLES, _GUESSES = 20_000, 1_500, 80
 _MOST_TILT, _LEAST_TILT = 33.0, 1.0
 """Degrees. Floors are not flat enough to tell a smaller tilt from none."""
 _TOLERANCES = (15, 10, 7, 7)
