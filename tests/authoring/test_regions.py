@@ -20,6 +20,8 @@ def test_a_room_is_read_however_it_is_typed(typed):
         ("In the kitchen, what is the desk made of?", "study", "In the study, what is the desk made of?"),
         ("What is on the kitchen table?", "dining room", "What is on the dining room table?"),
         ("What is on the kitchen table?", "kitchen", "What is on the kitchen table?"),
+        ("What is on the white kitchen table?", "study", "What is on the white study table?"),
+        ("Is a cat on the bedroom bed?", "attic", "Is a cat on the attic bed?"),
         ("What is in the bathroom sink?", "kitchen", "What is in the kitchen sink?"),
         ("Is the floor of the hall wooden?", "office", "Is the floor of the office wooden?"),
         ("Is the bathroom door in the bedroom open?", "study", "Is the bathroom door in the study open?"),

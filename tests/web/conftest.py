@@ -85,7 +85,7 @@ def fits():
     return check
 
 
-@pytest.fixture
+@pytest.fixture(scope="module")
 def hosted():
     """Serve an app from this process, and give its address. A second one is a restart."""
     apps = []

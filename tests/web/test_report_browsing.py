@@ -141,6 +141,7 @@ def test_a_users_metric_and_the_components_are_named(page, tmp_path):
         tmp_path / "run",
         [{"path_length": 3.0}, {"path_length": 7.0}],
         [question(0, type="near"), question(1, type="far")],
+        agent=agent.name,
         components={"agent": agent},
         settings={"agent.limit": None, "agent.motto": [MARKUP]},
     )

@@ -15,15 +15,17 @@ _GRAMMAR = r"(?:the|an?|in|on|of|at|to|by|near|is|are|and|or|with|from|next|that
 _ADJECTIVES = rf"(?:(?!{_GRAMMAR} )[\w'\u2019-]+ ){{0,2}}?"
 # What may follow a room's name in a question. Any other word makes it part of a thing's: "the kitchen table".
 _END = (
-    rf"(?=\s*(?:[?.,]|$)| (?:{_GRAMMAR}|off|open|closed|shut|made|still|\w+ed|ha(?:s|ve)|was|were|do|does"
-    r"|when|so|if|right|now|clean|tidy|empty|full|lying|hanging|standing|sitting|running)\b)"
+    rf"(?=\s*(?:[?.,]|$)| (?:{_GRAMMAR}|off|open|closed|shut|made|still|\w{{3,}}ed|ha(?:s|ve)|was|were"
+    r"|do|does|when|so|if|right|now|clean|tidy|empty|full|lying|hanging|standing|sitting|running)\b)"
 )
 _PLACE = rf"{_DETERMINER} {_ADJECTIVES}{_ROOM}(?: area)?(?: with the {_ADJECTIVES}\w+(?={_END}))?"
+# From the surest to the least sure. The group's name says what takes its place.
 _MENTIONS = [
     re.compile(pattern, re.IGNORECASE)
     for pattern in (
         rf"\b(?P<phrase>(?:in|inside|within|on|at) (?:{_PLACE}|{_KNOWN})){_END}",
-        rf"\b(?P<noun>{_DETERMINER} {_ADJECTIVES}{_KNOWN})\b",
+        rf"\b(?P<noun>{_DETERMINER} {_ADJECTIVES}{_KNOWN}){_END}",
+        rf"\b(?P<name>(?:master |guest )?{_KNOWN})\b",
         rf"\b(?P<phrase>(?:in|inside|within) {_PLACE})",
         r"(?<!ing )(?<!went )(?<!go )\b(?P<phrase>(?:up|down)stairs)(?=[?.]|$)",
     )
@@ -53,7 +55,9 @@ def with_region(question: str, region: str) -> str:
     """
     name = _bare_name(region)
     if found := next(filter(None, (pattern.search(question) for pattern in _MENTIONS)), None):
-        words = place_phrase(name).strip() if found.lastgroup == "phrase" else _with_article(name)
+        words = {"phrase": place_phrase(name).strip(), "noun": _with_article(name)}.get(
+            str(found.lastgroup), name
+        )
         words = words[0].upper() + words[1:] if found.start() == 0 else words
         before, after = question[: found.start()], question[found.end() :]
         # "The kitchen cabinets in the kitchen" names it twice.
