@@ -8,6 +8,7 @@ import os
 from typing import TYPE_CHECKING
 
 from express_eqa.base.exports import lazy_getattr
+from express_eqa.base.gym_id import register_environment
 
 if TYPE_CHECKING:
     from express_eqa.base.contract import (
@@ -37,6 +38,10 @@ if TYPE_CHECKING:
     from express_eqa.scoring.metrics import Metric, ScoredEpisode
     from express_eqa.scoring.scores import Scores
     from express_eqa.scoring.tables import format_comparison, format_scores
+    from express_eqa.training.actions import waypoint_decision
+    from express_eqa.training.environment import EqaEnv
+    from express_eqa.training.export import export_trajectories
+    from express_eqa.training.observations import as_arrays
     from express_eqa.workflows.ask import AskResult, ask
     from express_eqa.workflows.build import BuildSettings, build
     from express_eqa.workflows.check_agent import check_agent
@@ -54,23 +59,26 @@ if TYPE_CHECKING:
     from express_eqa.workflows.run_result import RunResult
     from express_eqa.workflows.score import score
     from express_eqa.workflows.sweep import SweepResult, sweep
+    from express_eqa.world.checking import describe_scene
     from express_eqa.world.navmesh.mesh import NavMesh
     from express_eqa.world.settings import SceneSettings
     from express_eqa.world.simulator import Simulator
 
 # OpenBLAS reads this as numpy loads. Its threads would spin after each small product, and starve the models.
 os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
+register_environment()
 
 __version__ = "0.3.0"
 __all__ = [
     "Action", "Agent", "Answer", "AskResult", "Benchmark", "Box", "BuildSettings", "Camera", "ChatRequest",
-    "Comparison", "EqaError", "Judge", "MapLayers", "Mark", "Marker", "Message", "Meter", "Metric",
-    "ModelFailure", "Models", "Move", "NavMesh", "Observation", "Pose", "Question", "QuestionFile",
-    "RunResult", "RunSettings", "SceneSettings", "ScoredEpisode", "Scores", "Sensor", "ServerFailure",
-    "Simulator", "SweepResult", "Task", "Trace", "ask", "audit_judge", "build", "check_agent",
-    "check_dataset", "compare", "compare_judges", "export", "format_comparison", "format_scores",
-    "import_results", "load_settings", "make_houses", "merge", "play", "read_questions", "results",
-    "results_frame", "review", "run", "score", "sweep", "write_animation", "write_report",
+    "Comparison", "EqaEnv", "EqaError", "Judge", "MapLayers", "Mark", "Marker", "Message", "Meter",
+    "Metric", "ModelFailure", "Models", "Move", "NavMesh", "Observation", "Pose", "Question",
+    "QuestionFile", "RunResult", "RunSettings", "SceneSettings", "ScoredEpisode", "Scores", "Sensor",
+    "ServerFailure", "Simulator", "SweepResult", "Task", "Trace", "as_arrays", "ask", "audit_judge",
+    "build", "check_agent", "check_dataset", "compare", "compare_judges", "describe_scene", "export",
+    "export_trajectories", "format_comparison", "format_scores", "import_results", "load_settings",
+    "make_houses", "merge", "play", "read_questions", "results", "results_frame", "review", "run", "score",
+    "sweep", "waypoint_decision", "write_animation", "write_report",
 ]  # fmt: skip
 
 __getattr__ = lazy_getattr(
@@ -103,6 +111,10 @@ __getattr__ = lazy_getattr(
         "scoring.metrics": ("Metric", "ScoredEpisode"),
         "scoring.scores": ("Scores",),
         "scoring.tables": ("format_comparison", "format_scores"),
+        "training.actions": ("waypoint_decision",),
+        "training.environment": ("EqaEnv",),
+        "training.export": ("export_trajectories",),
+        "training.observations": ("as_arrays",),
         "workflows.ask": ("AskResult", "ask"),
         "workflows.build": ("BuildSettings", "build"),
         "workflows.check_agent": ("check_agent",),
@@ -120,6 +132,7 @@ __getattr__ = lazy_getattr(
         "workflows.run_result": ("RunResult",),
         "workflows.score": ("score",),
         "workflows.sweep": ("SweepResult", "sweep"),
+        "world.checking": ("describe_scene",),
         "world.navmesh.mesh": ("NavMesh",),
         "world.settings": ("SceneSettings",),
         "world.simulator": ("Simulator",),

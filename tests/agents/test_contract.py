@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 
 from express_eqa.agents.registry import AGENT_NAMES, resolve_agent
-from express_eqa.agents.settings import AgentSettings
 from express_eqa.base.contract import Privileges, Task
 from express_eqa.base.errors import EqaError
 from express_eqa.base.geometry import Pose
@@ -18,7 +17,7 @@ QUESTION = Task("What colour is the refrigerator?")
 
 @pytest.mark.parametrize("name", [*FAIR, "examples.wall_avoider:WallAvoider"])
 def test_agents_keep_the_contract(name):
-    assert contract_breaches(lambda: resolve_agent(name).create(ColourModels(), AgentSettings())) == []
+    assert contract_breaches(lambda: resolve_agent(name).create(ColourModels())) == []
 
 
 @pytest.mark.parametrize(
@@ -49,7 +48,7 @@ def test_privileged_and_non_exploring_agents_are_marked():
 )
 def test_privileged_baselines_see_their_frames_and_never_the_reference(name, images_shown):
     models, goal = ColourModels(), Pose.facing((6, 0.1, 2), math.pi / 2)
-    agent = resolve_agent(name).create(models, AgentSettings())
+    agent = resolve_agent(name).create(models)
     agent.receive_privileges(Privileges(goal, "crimson", lambda count: [np.full((8, 8, 3), RED)] * count))
     history = play(agent, QUESTION, TWO_ROOMS, 5)
     assert [images for _, images in models.prompts] == images_shown
@@ -59,11 +58,11 @@ def test_privileged_baselines_see_their_frames_and_never_the_reference(name, ima
 
 def test_blind_is_shown_nothing():
     models = ColourModels()
-    play(resolve_agent("blind").create(models, AgentSettings()), QUESTION, TWO_ROOMS, 5)
+    play(resolve_agent("blind").create(models), QUESTION, TWO_ROOMS, 5)
     assert [images for _, images in models.prompts] == [0]
 
 
 def test_padding_is_never_chosen():
     task = Task("Which?", ("(Do not choose this option)", "The left", "The right"))
-    history = play(resolve_agent("stay").create(ColourModels(), AgentSettings()), task, TWO_ROOMS, 5)
+    history = play(resolve_agent("stay").create(ColourModels()), task, TWO_ROOMS, 5)
     assert history[-1][1].text == "The left"

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from express_eqa.agents.registry import resolve_agent
-from express_eqa.agents.settings import AgentSettings, VisitSettings
+from express_eqa.agents.settings import VisitSettings
 from express_eqa.base.contract import Answer, Task
 from express_eqa.base.geometry import Pose, wrap_angle
 from tests.support.box_world import GREEN, RED, TWO_ROOMS, observe, play, room
@@ -17,7 +17,7 @@ BARE_KITCHEN = room((-5, 5), (-5, 5), GREEN)
 
 
 def agent(name, **settings):
-    return resolve_agent(name).create(ColourModels(), AgentSettings(**settings))
+    return resolve_agent(name, settings).create(ColourModels())
 
 
 def modes(history):

@@ -105,7 +105,7 @@ def run(
         folder = open_run(path, manifest, selection, questions, accept_changes)
         # Another command may have done some of the work before the lock was ours.
         if pending := _pending(folder, pending, retry_failed):
-            ledger = _open_ledger(folder, models.spending_cap)
+            ledger = _open_ledger(folder, models.spending_cap, hub.spent())
             job = _job(spec, _with_models(settings, models), root, ledger, in_process, probe=ray is not None)
             streak = FailureStreak(settings.failure_streak)
             try:
@@ -161,12 +161,12 @@ def _roles_called(stored: RunFolder | None) -> set[str]:
     return {role for _, summary in stored.episodes() for role in summary.usage}
 
 
-def _open_ledger(folder: RunFolder, cap: float | None) -> Path | None:
+def _open_ledger(folder: RunFolder, cap: float | None, probes: float) -> Path | None:
     """It starts from what the stored episodes cost: they may have been merged, or run with no cap."""
     if cap is None:
         return None
     ledger, stored = Ledger(folder.ledger_path), sum(summary.cost for _, summary in folder.episodes())
-    ledger.add(max(0.0, stored - ledger.add(0.0)))
+    ledger.add(max(0.0, stored - ledger.add(0.0)) + probes)
     enforce_cap(ledger.add(0.0), cap)
     return folder.ledger_path
 
@@ -174,7 +174,11 @@ def _open_ledger(folder: RunFolder, cap: float | None) -> Path | None:
 def _job(
     spec: AgentSpec, settings: RunSettings, scenes: Path, ledger: Path | None, in_process: bool, probe: bool
 ) -> Job:
-    component = spec.component
+    # Workers neither read questions nor score, and a user's judge may not be fit to send to them.
+    component, settings = (
+        spec.component,
+        settings.model_copy(update={"judge": None, "metrics": (), "benchmark": None}),
+    )
     if in_process or not component.can_be_imported:
         return Job(component, settings, scenes, ledger, probe=probe)
     return Job(component.name, settings, scenes, ledger, component.record(spec.settings).code, probe)

@@ -3,6 +3,7 @@
 import dataclasses
 import importlib.util
 import itertools
+import os
 from collections.abc import Generator, Iterator, Sequence
 from concurrent.futures import Future
 from contextlib import contextmanager
@@ -50,6 +51,8 @@ class Execution:
             raise EqaError("--ray takes a running cluster's address. On one machine, use --workers.")
         if self.in_process and (self.ray is not None or (self.workers or 1) > 1):
             raise EqaError("--in-process uses no workers, so it does not go with --workers or --ray.")
+        if os.name != "posix" and (self.workers or 1) > 1 and self.ray is None:
+            raise EqaError("Worker processes need Linux or macOS. On Windows, use WSL 2 or one worker.")
 
     @contextmanager
     def opened(self, models: ModelSettings, roles: Sequence[str]) -> Iterator[Executor]:
@@ -57,7 +60,9 @@ class Execution:
         local = [models.endpoint(role).is_local for role in roles]
         in_flight = self.in_flight or (1 if all(local) else _IN_FLIGHT_WHEN_HOSTED)
         if self.ray is None:
-            yield _ThisMachine(self.workers or 1, in_flight, any(local), self.in_process)
+            yield _ThisMachine(
+                self.workers or 1, in_flight, any(local), self.in_process or os.name != "posix"
+            )
             return
         from express_eqa.runs.executors.cluster import joined
 
