@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from express_eqa.agents.fine_eqa.settings import VisitSettings
 from express_eqa.agents.registry import resolve_agent
-from express_eqa.agents.settings import VisitSettings
 from express_eqa.base.contract import Answer, Task
 from express_eqa.base.geometry import Pose, wrap_angle
 from tests.support.box_world import GREEN, RED, TWO_ROOMS, observe, play, room

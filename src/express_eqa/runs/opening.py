@@ -69,6 +69,8 @@ def _go_on_as(run: RunFolder, now: Manifest) -> None:
     if last != now.release:
         _log.warning("%s was begun with express-eqa %s, and goes on with %s.", run.path, last, now.release)
         found.append(Difference("release", last, now.release))
+        if stored.settings.get("agent.answering") == "guided" and now.prompts_hash:
+            _log.warning("Guided answering differs between them. For figures to publish, start afresh.")
     episodes = sum(1 for _ in run.episodes()) if found else 0
     changes = [Change(key=key, before=a, after=b, episodes=episodes, date=now.created) for key, a, b in found]
     update = {
