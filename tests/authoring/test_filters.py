@@ -1,9 +1,10 @@
+import numpy as np
 import pytest
 
 from express_eqa.authoring import filters
 from express_eqa.authoring.authors import ModelAuthor, Numbering
 from express_eqa.authoring.model_filters import ModelFilters
-from express_eqa.authoring.model_writer import Sighting
+from express_eqa.authoring.model_writer import ModelWriter, Sighting
 from express_eqa.base.errors import EqaError
 from express_eqa.base.geometry import Pose
 from express_eqa.benchmarks.question import Question
@@ -111,6 +112,13 @@ def test_a_lucky_guess_at_yes_or_no_is_not_held_against_a_question(screen):
     question = asked("Is the sofa tidy?", "Yes.", "state")
     assert screen(question, at_goal="Yes.", elsewhere="Yes.", shown=0.7).rejection is None
     assert screen(question, at_goal="Yes.", shown=0.95).rejection.filter == "answerable without looking"
+
+
+@pytest.mark.parametrize("echo", ["in this picture", "in the image"])
+def test_the_writer_drops_an_echo_of_its_prompt(echo):
+    writer = ModelWriter(ScriptedModel(at_goal=f"Is the door {echo} open?"))
+    view = np.full((512, 512, 3), (255, 0, 0), np.uint8)
+    assert writer.write("state", "door", view, np.random.default_rng(0))[0] == "Is the door open?"
 
 
 class FailingModel:

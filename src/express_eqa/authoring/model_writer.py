@@ -105,7 +105,9 @@ class ModelWriter:
 def _first_question(reply: str) -> str:
     """Without the label, quotes or Markdown that models put round it, or their echo of the prompt."""
     found = re.search(r'[^\n:"\u201c*?]+\?', reply)
-    return re.sub(r" in this (picture|image)\b", "", found[0].strip(" -1.")) if found else reply
+    return (
+        re.sub(r" in (this picture|this image|the image)\b", "", found[0].strip(" -1.")) if found else reply
+    )
 
 
 def _first_sentence(reply: str) -> str:
