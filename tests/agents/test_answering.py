@@ -1,9 +1,8 @@
 import pytest
 
-from express_eqa.agents.answering import answer_guided, answer_plainly
+from express_eqa.agents.answering import answer_from_frames, answer_plainly
 from express_eqa.base.contract import Task
 from express_eqa.base.geometry import Pose
-from express_eqa.perception.inquiry import Inquiry
 from tests.support.box_world import GREEN, RED, observe, room
 from tests.support.colour_models import ColourModels
 
@@ -15,9 +14,8 @@ def view(world):
     return [observe(world, Pose((0, 0.1, 0))).rgb]
 
 
-def guided(question, world):
-    models = ColourModels()
-    return answer_guided(Inquiry(question, models, models), models, view(world))
+def guided(question, world, choices=()):
+    return answer_from_frames(Task(question, choices), ColourModels(), view(world))
 
 
 @pytest.mark.parametrize(("world", "expected"), [(WITH_FRIDGE, "Yes."), (EMPTY, "No.")])
@@ -38,16 +36,41 @@ def test_one_seen_state_answers_each_way_of_asking(question, expected):
 
 
 def test_a_known_use_is_answered_by_the_thing_in_view_that_has_it():
-    question = "What can I use to keep food and drinks cold?"
+    question = "What can I use to keep food, milk and drinks cold and fresh?"
     assert guided(question, WITH_FRIDGE) == "You can use the refrigerator."
     assert guided(question, EMPTY) == "Grey."
 
 
 def test_which_room_is_answered_by_its_label():
-    assert guided("What room is the refrigerator in?", room((-3, 3), (-3, 3), GREEN)) == "The kitchen."
+    assert guided(
+        "What room is the refrigerator in?", [*WITH_FRIDGE, ((-3, 0, -3), (3, 0.01, 3), GREEN)]
+    ).endswith("n the kitchen.")
 
 
 def test_plain_answering_passes_the_question_on_as_it_was_asked():
     models, question = ColourModels(), "What colour is my refrigerator in the kitchen?"
     assert answer_plainly(Task(question), models, view(WITH_FRIDGE)) == "Red."
     assert question in models.prompts[0][0]
+
+
+@pytest.mark.parametrize(
+    ("question", "choices", "expected"),
+    [
+        ("What colour is the refrigerator?", ("Blue one", "None", "Red one"), "Red one"),
+        ("Is there a refrigerator?", ("(Do not choose this option)", "No, there is none", "Yes"), "Yes"),
+        ("Is the refrigerator off?", ("Yes, it is off", "No, it is still on"), "No, it is still on"),
+    ],
+)
+def test_its_own_answer_picks_the_choice(question, choices, expected):
+    assert guided(question, WITH_FRIDGE, choices) == expected
+
+
+def test_plain_answering_shows_the_choices_as_they_are_given():
+    models, choices = ColourModels(), ("Red", "(Do not choose this option)")
+    answer_plainly(Task("Which?", choices), models, view(EMPTY))
+    assert "A. Red\nB. (Do not choose this option)" in models.prompts[0][0]
+
+
+def test_of_several_frames_one_that_shows_the_target_beats_the_last():
+    task = Task("What colour is the refrigerator?")
+    assert answer_from_frames(task, ColourModels(), [*view(WITH_FRIDGE), *view(EMPTY)]) == "Red."

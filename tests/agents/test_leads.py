@@ -3,30 +3,21 @@ import math
 import numpy as np
 import pytest
 
-from express_eqa.agents.scout.evidence import TARGET, Evidence
-from express_eqa.agents.scout.framing import Scene, rate_views
-from express_eqa.agents.scout.leads import find_peaks
-from express_eqa.base.geometry import Pose, yaw_towards
+from express_eqa.agents.scout.framing import Composition, rate_views
+from express_eqa.agents.scout.memory import Memory
+from express_eqa.agents.scout.peaks import find_peaks
+from express_eqa.agents.scout.views import levelled
+from express_eqa.base.geometry import Camera, Pose, yaw_towards
 from express_eqa.mapping.rays import value_in_sight
 from express_eqa.mapping.sight_map import SightMap
-from express_eqa.mapping.surface_map import SurfaceMap
-from express_eqa.perception.inquiry import Inquiry
+from express_eqa.perception.recogniser import Recogniser
+from express_eqa.perception.spotting import Sought
 from express_eqa.perception.windows import PATCHES, TILES, by_patch
 from tests.support.box_world import CAMERA, GREY, RED, observe, room
 from tests.support.colour_models import ColourModels
 
 LINE = np.column_stack([np.arange(30) * 0.2, np.zeros(30), np.zeros(30)])
 HALL = room((-4, 4), (-4, 4))
-
-
-def test_a_view_counts_once_in_a_voxel_however_many_pixels_it_gives_it():
-    surfaces = SurfaceMap(1)
-    surfaces.add(np.full((50, 3), -0.1), np.full((50, 1), 4.0), np.ones(50))
-    surfaces.add(np.array([[-0.15, -0.1, -0.1], [3, 0, 0]]), np.array([[0.0], [9.0]]), np.array([1.0, 0.5]))
-    order = np.argsort(surfaces.points[:, 0])
-    assert surfaces.points[order, 0] == pytest.approx([-0.125, 3])
-    assert surfaces.means(0, 0)[order, 0] == pytest.approx([2, 9])
-    assert surfaces.means(1, 0.5)[order, 0] == pytest.approx([4.5 / 2.5, 5])
 
 
 def test_even_tiles_give_even_patches_and_one_tile_marks_its_own_patch():
@@ -47,14 +38,14 @@ def test_two_hills_are_two_peaks_but_a_shoulder_is_none():
 
 def test_a_second_view_takes_back_the_odds_lent_to_the_wall_behind_a_thing():
     world, models = [*HALL, ((-0.3, 0, -2.3), (0.3, 1.6, -2.0), RED)], ColourModels()
-    evidence = Evidence(Inquiry("What colour is the refrigerator?", models, models))
+    memory, sought = Memory(Recogniser(models)), Sought(("refrigerator",))
     on_the_wall = []
     for x, z in [(0, 0), (2.5, -1), (-2.5, -1)]:
-        evidence.add(observe(world, Pose.facing((x, 0.1, z), yaw_towards(-x, -2.2 - z))))
-        behind = (evidence.points[:, 2] < -3.9) & (abs(evidence.points[:, 0]) < 1)
-        on_the_wall.append(evidence.odds[behind, TARGET].max())
+        memory.add(observe(world, Pose.facing((x, 0.1, z), yaw_towards(-x, -2.2 - z))))
+        behind = (memory.surfaces.points[:, 2] < -3.9) & (abs(memory.surfaces.points[:, 0]) < 1)
+        on_the_wall.append(memory.surfaces.odds(sought)[behind].max())
     assert on_the_wall[-1] < on_the_wall[0]
-    assert math.dist(evidence.points[evidence.odds[:, TARGET].argmax(), ::2], (0, -2.15)) < 0.4
+    assert math.dist(memory.surfaces.points[memory.surfaces.odds(sought).argmax(), ::2], (0, -2.15)) < 0.4
 
 
 def test_a_view_over_a_low_table_beats_one_into_a_screen():
@@ -64,7 +55,7 @@ def test_a_view_over_a_low_table_beats_one_into_a_screen():
         pose = Pose.facing((x, 0.1, z), yaw_towards(-x, 0))
         sight.add(observe([*HALL, table, screen], pose).depth, pose, CAMERA)
     thing = np.array([(0, height, 0) for height in (0.9, 1.1, 1.3)], float)
-    faults, yaws = rate_views(Scene([(thing, 1.0)], (0, 0), 0.2), places, 0.1, sight, CAMERA)
+    faults, yaws = rate_views(Composition([(thing, 1.0)], (0, 0), 0.2), places, 0.1, sight, CAMERA, 2)
     assert faults[0] < faults[1] - 5
     assert yaws[0] == pytest.approx(-math.pi / 2)
 
@@ -76,3 +67,24 @@ def test_a_full_circle_of_wedges_sums_to_the_disc_that_they_cover():
     )
     at_the_edge = value_in_sight(ones, ones, ones, np.array([(0, 30)]), 4, 25)[0]
     assert at_the_edge == pytest.approx([0, *[math.pi * 24.5**2 / 4] * 3], rel=0.01)
+
+
+def test_odds_painted_afterwards_are_those_painted_view_by_view():
+    world, sought = [*HALL, ((-0.3, 0, -2.3), (0.3, 1.6, -2.0), RED)], Sought(("refrigerator",))
+    eager, late = (Memory(Recogniser(ColourModels())) for _ in range(2))
+    for x in (0, 1, -2):
+        for memory in (eager, late):
+            memory.add(observe(world, Pose((x, 0.1, 1))))
+        eager.surfaces.odds(sought)
+    assert late.surfaces.odds(sought) == pytest.approx(eager.surfaces.odds(sought))
+
+
+def test_a_tilted_cameras_depth_is_levelled_to_what_a_level_camera_sees():
+    tilted, pose = (
+        Camera(width=320, height=240, hfov_degrees=120, tilt_degrees=-30),
+        Pose.facing((0, 0.1, 0), 1),
+    )
+    depth, level = levelled(observe(HALL, pose, camera=tilted).depth, tilted)
+    truth = observe(HALL, pose, camera=level).depth
+    assert (depth[len(depth) // 2] > 0).mean() > 0.8
+    assert np.quantile(np.abs(depth / np.maximum(truth, 0.1) - 1)[(depth > 0) & (truth > 0)], 0.95) < 0.03

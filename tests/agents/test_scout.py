@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 
 from express_eqa.agents.registry import resolve_agent
-from express_eqa.agents.settings import AgentSettings
 from express_eqa.base.contract import Task
 from express_eqa.base.geometry import Pose, wrap_angle, yaw_towards
 from express_eqa.mapping.sight_map import SightMap
@@ -16,10 +15,12 @@ LINTEL = ((2.9, 2.05, -0.7), (3.1, 2.6, 0.7), GREY)
 HOUSE = [*TWO_ROOMS, LINTEL]
 
 
+def scout(**settings):
+    return resolve_agent("scout", {"scout": settings}).create(ColourModels())
+
+
 def episode(world, steps, start=(0, 0.1, 0), task=FRIDGE):
-    return play(
-        resolve_agent("scout").create(ColourModels(), AgentSettings()), task, world, steps, start=start
-    )
+    return play(scout(), task, world, steps, start=start)
 
 
 @pytest.mark.parametrize("start", [(0, 0.1, 0), (-2, 0.1, -2), (2, 0.1, 2.5)])
@@ -76,8 +77,7 @@ def test_a_beam_divides_no_rooms_and_a_hanging_lamp_hides_nothing():
 
 
 def test_without_approaching_it_answers_from_a_view_that_it_has_had():
-    settings = AgentSettings(scout={"approach": False})
-    history = play(resolve_agent("scout").create(ColourModels(), settings), FRIDGE, HOUSE, 25)
+    history = play(scout(approach=False), FRIDGE, HOUSE, 25)
     assert history[-1][1].text == "Red."
     assert "approach" not in [action.trace.mode for _, action in history]
 

@@ -100,3 +100,35 @@ def test_real_models_answer_about_a_plain_mesh(eqa, outside_data, tmp_path):
     reply = json.loads(result.stdout)
     assert reply["found"]
     assert any(colour in reply["answer"].lower() for colour in ("white", "cream", "beige"))
+
+
+class Walker(Turner):
+    """Takes one step, and answers with the number of questions that it remembers."""
+
+    def start(self, task, rng):
+        self.questions = 0
+        self.follow_up(task, rng)
+
+    def follow_up(self, task, rng):
+        self.questions, self.moved = self.questions + 1, False
+
+    def act(self, observation):
+        self.moved, (x, y, z) = not self.moved, observation.pose.position
+        return express_eqa.Move((x + 0.3, y, z), 0) if self.moved else express_eqa.Answer(f"{self.questions}")
+
+
+@pytest.mark.parametrize("typed", [False, True])
+def test_later_questions_start_where_the_last_ended_with_the_same_agent(flat, tmp_path, typed):
+    from typer.testing import CliRunner
+
+    from express_eqa.cli.app import build_app
+
+    questions = [QUESTION, "And the bed?"]
+    command = ["ask", str(flat), "--agent", f"{__name__}:Walker", "--out", str(tmp_path), "--json"]
+    command += ["--start", "2", "0", "2", *([] if typed else questions)]
+    result = CliRunner().invoke(build_app(), command, input="\n\n".join(questions))
+    replies, run = json.loads(result.stdout), RunFolder(tmp_path)
+    assert [reply["answer"] for reply in replies] == ["1", "2"]
+    assert len({reply["view"] for reply in replies}) == 2
+    assert [question.question for question in run.questions] == questions
+    assert run.questions[1].start == run.summary("0").final_pose != run.questions[0].start

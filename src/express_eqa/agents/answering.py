@@ -4,85 +4,138 @@ from collections.abc import Sequence
 from string import ascii_uppercase
 
 import numpy as np
-from scipy import ndimage
 
 from express_eqa.base.contract import Task
 from express_eqa.base.geometry import Rgb
-from express_eqa.base.regions import UNKNOWN_REGION
 from express_eqa.models.protocols import ChatModel, Models
 from express_eqa.perception import prompts
-from express_eqa.perception.inquiry import Inquiry
-from express_eqa.perception.rephrasing import StateQuestion, about_the_picture, state_question
-from express_eqa.perception.windows import PATCHES, enlarged
-from express_eqa.text.phrases import with_article
+from express_eqa.perception.inspection import Inspection
+from express_eqa.perception.plan import OPPOSITE, Plan, Target
+from express_eqa.perception.planner import plan_question
+from express_eqa.perception.recogniser import Recogniser
+from express_eqa.perception.sighting import Sighting
+from express_eqa.perception.whereabouts import whereabouts
+from express_eqa.text.terms import names, read_terms
+from express_eqa.text.verdicts import verdicts
 
-_PADDING_CHOICE = "do not choose this option"
-_PLAIN_TO_SEE, _LIKELY, _EDGE = 0.5, -1.5, 1.5
-"""Log odds: of a match that needs no second opinion, of one worth naming, and from a peak to its edge."""
-_SMALLEST_CROP = 0.4
-_CROP_MARGIN = 1.3
+ANSWER_VIEW = "Answer view"
+"""The title of a trace's picture that an answer rests on, where that is not the present view."""
+_LAST_FRAME = 3.0
 
 
 def answer_plainly(task: Task, model: ChatModel, views: Sequence[Rgb], preface: str = "") -> str:
     """The question as it was asked, put to the model with the views. For multiple choice, a choice's text."""
     if not task.choices:
         return model.generate(preface + prompts.ANSWER.format(question=task.question), views).strip()
-    choices = [choice for choice in task.choices if _PADDING_CHOICE not in choice.lower()] or task.choices
-    prompt = prompts.ANSWER_CHOICE.format(question=task.question, options=prompts.lettered(choices))
-    odds = model.choose(preface + prompt, list(ascii_uppercase[: len(choices)]), views)
-    return choices[int(np.argmax(odds))]
+    prompt = prompts.ANSWER_CHOICE.format(question=task.question, options=prompts.lettered(task.choices))
+    odds = model.choose(preface + prompt, list(ascii_uppercase[: len(task.choices)]), views)
+    return task.choices[int(np.argmax(odds))]
 
 
-def answer_guided(inquiry: Inquiry, models: Models, views: Sequence[Rgb]) -> str:
-    """For small models: a simpler question about the picture, and a close crop for a yes or a no.
+def answer_from_frames(task: Task, models: Models, frames: Sequence[Rgb]) -> str:
+    """Guided answering with no memory. It takes the last frame, unless another shows a target far better."""
+    plan, recogniser = plan_question(task.question, models), Recogniser(models.embedding())
+    views = [recogniser.look(rgb) for rgb in frames]
 
-    Where a single view is needed, it is the last.
-    """
-    model, reading, rgb = models.chat("answer"), inquiry.reading, views[-1]
-    if reading.asks_which_room and (region := inquiry.region_of(rgb)) != UNKNOWN_REGION:
-        return f"The {region}."
-    if reading.purpose:
-        odds = {thing: inquiry.odds_of(thing, rgb).max() + prior for thing, prior in inquiry.means.items()}
-        if odds and max(odds.values()) >= _LIKELY:
-            return f"You can use the {max(odds, key=lambda thing: odds[thing])}."
-        return model.generate(prompts.ANSWER_MEANS.format(question=reading.purpose), views).strip()
-    if reading.subject and (state := state_question(reading.question)):
-        return _state(state, reading.subject, models, _close_crop(rgb, inquiry))
-    if reading.subject and reading.may_be_absent:
-        return "Yes." if _is_there(reading.subject, inquiry, model, rgb) else "No."
-    prompt = prompts.ANSWER_PLACE if reading.asks_where else prompts.ANSWER
-    return model.generate(prompt.format(question=about_the_picture(reading.question)), views).strip()
+    def best_sighting(target: Target) -> Sighting:
+        sightings = [Sighting(target, view, recogniser) for view in views]
+        if len(views) == 1 or not target.name:
+            return sightings[-1]
+        return max(sightings, key=lambda each: each.odds.max() + _LAST_FRAME * (each is sightings[-1]))
+
+    return answer_guided(task, plan, list(map(best_sighting, plan.targets)), models)
 
 
-def _is_there(subject: str, inquiry: Inquiry, model: ChatModel, rgb: Rgb) -> bool:
-    if inquiry.odds_of(subject, rgb).max() >= _PLAIN_TO_SEE:
-        return True
-    prompt = prompts.SUBJECT_IN_VIEW.format(subject=with_article(subject))
-    return model.choose(prompt, ["Yes", "No"], [_close_crop(rgb, inquiry)])[0] >= 0.5
-
-
-def _state(asked: StateQuestion, subject: str, models: Models, crop: Rgb) -> str:
-    first, second = asked.states
-    if first in prompts.STATE_PHOTOS:
-        # The embedding tells open from shut better than a small chat model, which tells lit from dark better.
-        embedding = models.embedding()
-        photos = [prompts.STATE_PHOTOS[state].format(thing=subject) for state in asked.states]
-        odds = (embedding.embed_texts(photos) @ embedding.embed_image(crop)[0]).tolist()
+def answer_guided(
+    task: Task, plan: Plan, sightings: Sequence[Sighting], models: Models, total: int | None = None
+) -> str:
+    """For small models: each kind of question goes to what can answer it. `total` is a count already made."""
+    if total is not None:
+        text = f"{total}."
+    elif len(sightings) > 1:
+        text = _compare(plan, sightings, models)
     else:
-        prompt = prompts.WHICH_STATE.format(subject=subject, first=first, second=second)
-        odds = models.chat("answer").choose(prompt, [first.title(), second.title()], [crop])
-    seen = asked.states[int(np.argmax(odds))]
-    if asked.yes_means is None:
-        return f"It is {seen}."
-    return f"{'Yes' if seen == asked.yes_means else 'No'}, it is {seen}."
+        text = _answer_one(plan, sightings[0], models)
+    return _nearest_choice(text, task.choices, models) if task.choices else text
 
 
-def _close_crop(rgb: Rgb, inquiry: Inquiry) -> Rgb:
-    """The square round the patches that best match the target, enlarged to the frame's size."""
-    odds = inquiry.target_odds(rgb)
-    labels, _ = ndimage.label(odds >= odds.max() - _EDGE, np.ones((3, 3)))
-    best = np.argwhere(labels == labels.flat[odds.argmax()])[:, ::-1]
-    low, high = best.min(axis=0) / PATCHES, (best.max(axis=0) + 1) / PATCHES
-    side = min(max((high - low).max() * _CROP_MARGIN, _SMALLEST_CROP), 1)
-    corner = np.clip((low + high - side) / 2, 0, 1 - side)
-    return enlarged(rgb, (corner[0], corner[1], corner[0] + side, corner[1] + side))
+def _answer_one(plan: Plan, sighting: Sighting, models: Models) -> str:
+    inspection = Inspection(plan, sighting, models)
+    if plan.action == "state" and plan.state:
+        seen = plan.state if inspection.state_odds(plan.state) > 0 else OPPOSITE[plan.state]
+        return f"{_yes_or_no(seen == plan.state)}, it is {seen}." if plan.yes_or_no else f"It is {seen}."
+    if plan.action == "check":
+        return f"{_yes_or_no(inspection.presence() > 0)}."
+    if plan.action == "locate" and (sighting.target.name or sighting.target.colour):
+        return whereabouts(sighting, models.chat("answer"))
+    if plan.action == "count" and (count := inspection.count()) is not None:
+        return f"{count}."
+    answerers = {"colour": inspection.colour, "identify": inspection.identity, "suggest": inspection.means}
+    return answerers.get(plan.action, inspection.describe)()
+
+
+def _compare(plan: Plan, sightings: Sequence[Sighting], models: Models) -> str:
+    inspections = [Inspection(plan, sighting, models) for sighting in sightings]
+    if plan.action == "count":
+        amounts: list[float] = [inspection.count() or 0 for inspection in inspections]
+        values = [f"{amount}" for amount in amounts]
+        if plan.combine == "sum":
+            return f"{sum(amounts)}."
+    elif plan.action == "state" and plan.state:
+        amounts = [inspection.state_odds(plan.state) for inspection in inspections]
+        values = [plan.state if odds > 0 else OPPOSITE[plan.state] for odds in amounts]
+    elif plan.action in ("locate", "check"):
+        amounts = [
+            i.presence() if s.certainty is None else s.certainty - 0.25
+            for i, s in zip(inspections, sightings, strict=True)
+        ]
+        values = ["there" if odds > 0 else "not there" for odds in amounts]
+    else:
+        replies = [i.colour() if plan.action == "colour" else i.describe() for i in inspections]
+        amounts = [0.0] * len(replies)
+        values = [
+            next(iter(names(read_terms(r), "colour", "shape", "material")), r.lower().strip("."))
+            for r in replies
+        ]
+    places = [_place(sighting.target) for sighting in sightings]
+    alike = len(set(values)) == 1
+    details = f"both are {values[0]}" if alike and len(values) == 2 else " and ".join(
+        f"{value} {place}" for value, place in zip(values, places, strict=True)
+    )  # fmt: skip
+    best = int(np.argmax(amounts))
+    if plan.combine == "same":
+        return f"{_yes_or_no(alike)}, {details}."
+    if plan.combine == "all":
+        return f"{_yes_or_no(min(amounts) > 0)}, {details}." if plan.yes_or_no else f"{details.capitalize()}."
+    if plan.combine == "more" and plan.yes_or_no:
+        return f"{_yes_or_no(amounts[0] > max(amounts[1:]))}, {details}."
+    if plan.combine == "fewer":
+        best = int(np.argmin(amounts))
+    if plan.action in ("colour", "describe"):
+        return f"{details.capitalize()}."
+    return f"{places[best].capitalize()}."
+
+
+def _place(target: Target) -> str:
+    if target.room or target.room_colour or target.room_thing or not target.landmarks:
+        return f"in {target.room_text}"
+    return f"{target.landmarks[0].relation} the {target.landmarks[0].name}"
+
+
+def _nearest_choice(answer: str, choices: Sequence[str], models: Models) -> str:
+    """A small model picks letters badly, so its own answer is matched to the choices."""
+
+    def facts(text: str) -> set[object]:
+        terms = read_terms(text)
+        return {
+            *verdicts(text),
+            *names(terms, "number", "colour", "state", "room", "thing", "shape", "material"),
+        }
+
+    vectors = models.sentences().embed_texts([answer, *choices])
+    shared = [len(facts(answer) & facts(choice)) / (len(facts(choice)) + 1) for choice in choices]
+    return choices[int(np.argmax(vectors[1:] @ vectors[0] + shared))]
+
+
+def _yes_or_no(is_so: bool) -> str:
+    return "Yes" if is_so else "No"

@@ -5,7 +5,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from express_eqa.agents.answering import answer_guided, answer_plainly
+from express_eqa.agents.answering import answer_from_frames, answer_plainly
 from express_eqa.agents.observer_settings import ObserverSettings
 from express_eqa.base.contract import Answer, Move, Observation, Task, Trace
 from express_eqa.base.geometry import Rgb
@@ -31,7 +31,7 @@ class Answerer(ABC):
 
     @staticmethod
     def roles(settings: Any) -> tuple[str, ...]:
-        return ("answer", "embedding") if settings.answering == "guided" else ("answer",)
+        return ("answer", "embedding", "sentence") if settings.answering == "guided" else ("answer",)
 
     def start(self, task: Task, rng: np.random.Generator) -> None:
         self.task = task
@@ -58,7 +58,7 @@ class Answerer(ABC):
 
     def answer_from(self, views: list[Rgb]) -> str:
         if self.settings.answering == "guided" and not self.task.choices:
-            return answer_guided(self.inquiry, self.models, views)
+            return answer_from_frames(self.task, self.models, views)
         return answer_plainly(self.task, self.models.chat("answer"), views)
 
 

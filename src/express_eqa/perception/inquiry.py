@@ -1,16 +1,15 @@
-"""One question, read once, and where in a frame the things that it seeks are."""
+"""Fine-EQA's question, read once, and where in a frame the things that it seeks are."""
 
 from collections.abc import Collection
 
 import numpy as np
 
 from express_eqa.base.geometry import Floats, Rgb
-from express_eqa.base.regions import REGIONS
 from express_eqa.models.protocols import ChatModel, EmbeddingModel
 from express_eqa.perception.reading import read_question
 from express_eqa.perception.recogniser import Recogniser
 from express_eqa.perception.uses import USE_ASKED, USES
-from express_eqa.perception.windows import EmbeddedView, embed_view
+from express_eqa.perception.windows import EmbeddedView
 from express_eqa.text.phrases import singular
 
 _SAME_USE = 0.13
@@ -24,7 +23,6 @@ class Inquiry:
     def __init__(self, question: str, reader: ChatModel, embedding: EmbeddingModel) -> None:
         self.reading = read_question(question, reader)
         self.recogniser = Recogniser(embedding)
-        self._embedding = embedding
         self._last: tuple[Rgb, EmbeddedView] | None = None
         self._odds: dict[str, Floats] = {}
         """In the last frame."""
@@ -34,11 +32,11 @@ class Inquiry:
     def embed(self, rgb: Rgb) -> EmbeddedView:
         """A frame is encoded once, however much is asked of it."""
         if self._last is None or self._last[0] is not rgb:
-            self._last, self._odds = (rgb, embed_view(self._embedding, rgb)), {}
+            self._last, self._odds = (rgb, self.recogniser.look(rgb)), {}
         return self._last[1]
 
     def region_of(self, rgb: Rgb, expected: Collection[str] = ()) -> str:
-        return REGIONS[int(self.recogniser.regions(self.embed(rgb).whole, expected).argmax())]
+        return self.recogniser.room_of(self.embed(rgb), expected)
 
     def odds_of(self, thing: str, rgb: Rgb) -> Floats:
         """For each patch, the log odds that it shows that thing, or one of those things."""
@@ -59,7 +57,7 @@ class Inquiry:
 
 
 def _things_for(purpose: str, embedding: EmbeddingModel) -> dict[str, float]:
-    uses = embedding.embed_texts([USE_ASKED.format(use=use) for use in USES])
+    uses = embedding.embed_texts([USE_ASKED.format(use=use) for use in USES], fixed=True)
     # What all such questions share would swamp what tells them apart.
     asked, uses = embedding.embed_texts([purpose.lower()])[0] - uses.mean(axis=0), uses - uses.mean(axis=0)
     likeness = uses @ asked / np.linalg.norm(uses, axis=1)

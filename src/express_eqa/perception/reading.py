@@ -1,4 +1,7 @@
-"""A question turned into a search: which regions, which thing, and what it stands near."""
+"""Fine-EQA's reading of a question: which regions to search, and for which thing.
+
+The baselines' results rest on it, so it stays as it is. Newer code uses `planner`.
+"""
 
 import re
 from dataclasses import dataclass
@@ -9,7 +12,6 @@ from express_eqa.base.regions import REGIONS, UNKNOWN_REGION
 from express_eqa.models.protocols import ChatModel
 from express_eqa.perception import prompts
 from express_eqa.perception.rephrasing import (
-    ROOM_MARK,
     about_the_picture,
     state_question,
     without_room_mark,
@@ -17,13 +19,13 @@ from express_eqa.perception.rephrasing import (
 from express_eqa.text.phrases import (
     asks_for_property,
     is_placeholder,
-    is_plural,
     is_surface,
+    room_of,
     sentences,
     things_mentioned,
     with_article,
 )
-from express_eqa.text.rooms import ROOM_NAME, room_asked_about, rooms_named
+from express_eqa.text.rooms import ROOM_NAME, rooms_named
 
 Relation = Literal["on", "above", "near"]
 
@@ -33,7 +35,6 @@ _ASKS_FOR_MEANS = re.compile(
     r"|\bwhat if\b"
 )
 _ASKS_FOR_COUNT = re.compile(r"\b(?:how many|number of)\b")
-_ASKS_FOR_ROOM = re.compile(r"\b(?:what|which) room\b")
 _WH_WORD = re.compile(r"(?:what|which|where)\b")
 _RELATIONS: dict[Relation, str] = {
     "on": "on|on top of|atop|in|inside",
@@ -56,8 +57,6 @@ class Reading:
     """The thing by which the question places its subject."""
     may_be_absent: bool
     """The question is whether the subject is there at all."""
-    room_mark: str | None = None
-    """A thing by which the question tells its room from others of that kind."""
 
     @cached_property
     def purpose(self) -> str | None:
@@ -71,43 +70,6 @@ class Reading:
     @property
     def counts(self) -> bool:
         return bool(_ASKS_FOR_COUNT.search(self.question.lower()))
-
-    @property
-    def asks_where(self) -> bool:
-        return "where" in re.findall(r"\w+", self.question.lower())
-
-    @property
-    def asks_which_room(self) -> bool:
-        return bool(_ASKS_FOR_ROOM.search(self.question.lower()))
-
-    @property
-    def relation(self) -> Relation:
-        """Where the subject is, from the landmark."""
-        return _relation_to(self.landmark, self.question.lower()) if self.landmark else "near"
-
-    @property
-    def spans_room(self) -> bool:
-        """Whether it is about several things that may be anywhere in a room."""
-        return self.landmark is None and (self.counts or is_plural(self.subject or ""))
-
-    @property
-    def room_can_answer(self) -> bool:
-        """Whether a good view of the room will do when no subject is found."""
-        return not self.seeks_a_thing or (self.may_be_absent and self.landmark is None)
-
-    @property
-    def is_about_target_alone(self) -> bool:
-        """Whether the target itself holds the answer, as it does for its colour, its state or its use."""
-        if self.purpose:
-            return True
-        return self.target == self.subject and (
-            asks_for_property(self.question) or bool(state_question(self.question))
-        )
-
-    @property
-    def companion(self) -> str | None:
-        """Whichever of the subject and the landmark is not the target."""
-        return self.landmark if self.target == self.subject else self.subject
 
     @property
     def target(self) -> str | None:
@@ -130,12 +92,10 @@ def asks_for_means(question: str) -> bool:
 
 def read_question(question: str, model: ChatModel) -> Reading:
     """Grammar finds what the question mentions. The model names a thing that it only describes by its use."""
-    mark = ROOM_MARK.search(question.lower())
-    room_mark = next(iter(things_mentioned(mark[2].replace("with", "the", 1))), None) if mark else None
     text = without_room_mark(question)
-    named_region = next(filter(None, map(room_asked_about, sentences(text))), None)
+    named_region = room_of(text)
     if asks_for_means(text):
-        return Reading(question, named_region, _thing_needed(question, model), None, False, room_mark)
+        return Reading(question, named_region, _thing_needed(question, model), None, False)
     things = things_mentioned(text)
     landmarks = [thing for thing in things[1:] if not is_placeholder(thing) and not is_surface(thing)]
     subject = things[0] if things and not is_surface(things[0]) else None
@@ -147,7 +107,7 @@ def read_question(question: str, model: ChatModel) -> Reading:
     may_be_absent = bool(_ASKS_WHETHER_THERE.search(text)) and not (
         _ASKS_FOR_COUNT.search(text) or state_question(question) or _WH_WORD.match(sentences(text)[0])
     )
-    return Reading(question, named_region, subject, next(iter(landmarks), None), may_be_absent, room_mark)
+    return Reading(question, named_region, subject, next(iter(landmarks), None), may_be_absent)
 
 
 def _is_open(text: str) -> bool:

@@ -4,15 +4,17 @@ Raw similarities differ from one text to the next, so each text competes with a 
 """
 
 from collections.abc import Collection
+from functools import cached_property
 
 import numpy as np
-from scipy.special import logsumexp, softmax
+from scipy.special import log_softmax, logsumexp, softmax
 
-from express_eqa.base.geometry import Floats
+from express_eqa.base.geometry import Floats, Rgb
 from express_eqa.base.regions import REGIONS, UNKNOWN_REGION
 from express_eqa.models.protocols import EmbeddingModel
 from express_eqa.perception import prompts
-from express_eqa.perception.windows import EmbeddedView, Embeddings, by_patch
+from express_eqa.perception.household import KIND_NAMED, KINDS
+from express_eqa.perception.windows import EmbeddedView, Embeddings, by_patch, embed_view
 from express_eqa.text.phrases import last_noun, with_article
 from express_eqa.text.rooms import lookalikes
 
@@ -25,6 +27,10 @@ _BLANK = 2.5
 _SAME_MEANING = 0.93
 _RARE_REGIONS = ("rec room", "study", "laboratory", "warehouse", "lounge", "cloakroom")
 _RARITY = 3.0
+_LABEL_SHARPNESS = 80.0
+BACKGROUND = prompts.COMMON_THINGS[:5]
+LABELS = (*BACKGROUND, *(kind.name for kind in KINDS))
+LABEL_PLACES = np.array([""] * len(BACKGROUND) + [kind.place for kind in KINDS])
 
 
 class Recogniser:
@@ -36,10 +42,34 @@ class Recogniser:
                 if region == UNKNOWN_REGION
                 else prompts.REGION_PHOTO.format(region=region)
                 for region in REGIONS
-            ]
+            ],
+            fixed=True,
         )
-        self._common_things = model.embed_texts([_photo_of(thing) for thing in prompts.COMMON_THINGS])
+        self._common_things = model.embed_texts(list(map(_photo_of, prompts.COMMON_THINGS)), fixed=True)
         self._contests: dict[str, Embeddings] = {}
+
+    def look(self, rgb: Rgb) -> EmbeddedView:
+        """Encode a frame once, for everything that is then asked of it."""
+        return embed_view(self._model, rgb)
+
+    def room_of(self, view: EmbeddedView, expected: Collection[str] = ()) -> str:
+        """The likeliest region label, which is `unknown` for a blank wall."""
+        return REGIONS[int(self.regions(view.whole, expected).argmax())]
+
+    def labels(self, view: EmbeddedView) -> Floats:
+        """(rows, columns, `LABELS`): for each patch, the log probability of each listed thing."""
+        scores = _LABEL_SHARPNESS * (view.tiles @ self._labels.T).astype(np.float64)
+        scores = by_patch(log_softmax(scores, axis=1))
+        scores[..., len(BACKGROUND) :] -= 2 * _BLANK * view.blankness[..., None]
+        return np.asarray(log_softmax(scores, axis=2))
+
+    def locate_any(self, view: EmbeddedView) -> Floats:
+        """For each patch, the log odds that it shows a thing, and not the room itself."""
+        return np.asarray(self.labels(view)[..., len(BACKGROUND) :].max(axis=2) + 1)
+
+    @cached_property
+    def _labels(self) -> Embeddings:
+        return self._model.embed_texts(list(map(_photo_of, LABELS)), fixed=True)
 
     def regions(self, images: Embeddings, expected: Collection[str] = ()) -> Floats:
         """(images, region labels) probabilities. Rooms that few homes have are doubted, unless expected."""
@@ -72,7 +102,7 @@ class Recogniser:
 
     def _contest(self, view: EmbeddedView, text: str, rivals: Embeddings) -> Floats:
         if text not in self._contests:
-            wanted = self._model.embed_texts([text])
+            wanted = self._model.embed_texts([text], fixed=text in _LISTED)
             self._contests[text] = np.concatenate([wanted, rivals[rivals @ wanted[0] < _SAME_MEANING]])
         scores = _THING_SHARPNESS * (view.tiles @ self._contests[text].T).astype(np.float64)
         odds = by_patch(scores[:, 0] - logsumexp(scores[:, 1:], axis=1))
@@ -81,3 +111,6 @@ class Recogniser:
 
 def _photo_of(thing: str) -> str:
     return prompts.THING_PHOTO.format(thing=with_article(thing))
+
+
+_LISTED = frozenset(map(_photo_of, KIND_NAMED))

@@ -1,4 +1,4 @@
-"""Common knowledge that a small model lacks: what the things in a home are for."""
+"""What Fine-EQA looks for when a question names only a use. The baselines' results rest on this table."""
 
 USE_ASKED = "what can i use to {use}?"
 USES: dict[str, tuple[str, ...]] = {

@@ -1,20 +1,23 @@
 """The parts of a frame that are embedded on their own. Their edges follow a 14 x 14 grid of patches."""
 
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
+from scipy import ndimage
 
 from express_eqa.base.geometry import Depth, Floats, Rgb
 from express_eqa.models.protocols import EmbeddingModel, Window
+from express_eqa.perception.colours import BASIC, pixel_colours
 
 Embeddings = NDArray[np.float32]
 
 PATCHES = 14
 _SAMPLES = 3
 """Along each side of a patch."""
+_COLOUR_SAMPLES = 12
 _FAINT_CONTRAST = 8.0
 _TILE_STARTS = {1: range(PATCHES), 4: range(0, PATCHES - 3, 2)}
 """By the side of a tile. Single patches say where a thing is, and larger tiles say what it is."""
@@ -38,12 +41,25 @@ class EmbeddedView:
     strips: Embeddings
     blankness: Floats
     """For each patch, from 0 to 1."""
+    rgb: Rgb
+
+    @cached_property
+    def colours(self) -> Floats:
+        """(PATCHES, PATCHES, basic colours): the share of each patch's pixels that has each."""
+        side = PATCHES * _COLOUR_SAMPLES
+        named = pixel_colours(
+            np.array(Image.fromarray(self.rgb).resize((side, side), Image.Resampling.NEAREST))
+        )
+        patch = np.arange(side) // _COLOUR_SAMPLES
+        cells = (patch[:, None] * PATCHES + patch) * len(BASIC) + named
+        counts = np.bincount(cells.ravel(), minlength=PATCHES**2 * len(BASIC))
+        return counts.reshape(PATCHES, PATCHES, -1) / _COLOUR_SAMPLES**2
 
 
 def embed_view(model: EmbeddingModel, rgb: Rgb) -> EmbeddedView:
     vectors = model.embed_image(rgb, TILES + STRIPS, rounded=True)
     whole, tiles, strips = np.split(vectors, [1, 1 + len(TILES)])
-    return EmbeddedView(whole, tiles, strips, _blankness(rgb))
+    return EmbeddedView(whole, tiles, strips, _blankness(rgb), rgb)
 
 
 def _blankness(rgb: Rgb) -> Floats:
@@ -71,6 +87,21 @@ def enlarged(rgb: Rgb, window: Window) -> Rgb:
     image = Image.fromarray(rgb)
     left, top, right, bottom = np.clip(window, 0, 1) * np.tile(image.size, 2)
     return np.array(image.resize(image.size, Image.Resampling.BICUBIC, box=(left, top, right, bottom)))
+
+
+def window_round(patches: NDArray[np.bool_], margin: float, smallest: float) -> Window:
+    """A window of the frame's shape that holds those patches, `margin` times over."""
+    rows, columns = np.nonzero(patches)
+    low, high = np.array([[columns.min(), rows.min()], [columns.max() + 1, rows.max() + 1]]) / PATCHES
+    side = min(max((high - low).max() * margin, smallest), 1)
+    left, top = np.clip((low + high - side) / 2, 0, 1 - side)
+    return left, top, left + side, top + side
+
+
+def round_peak(odds: Floats, fall: float) -> NDArray[np.bool_]:
+    """The connected patches whose log odds are within `fall` of the highest."""
+    labels, _ = ndimage.label(odds >= odds.max() - fall, np.ones((3, 3)))
+    return np.asarray(labels == labels.flat[odds.argmax()])
 
 
 def patch_depths(depth: Depth) -> Floats:

@@ -1,7 +1,8 @@
-"""One question about one scene."""
+"""Questions about one scene."""
 
 import io
 import itertools
+import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,21 +10,27 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from express_eqa.agents.registry import resolve_agent
+from express_eqa.agents.answering import ANSWER_VIEW
+from express_eqa.base.contract import Agent
 from express_eqa.base.errors import EqaError
 from express_eqa.base.files import write_atomically
 from express_eqa.base.geometry import Pose, Rgb
 from express_eqa.benchmarks.question import Question
+from express_eqa.env.decisions import storable
 from express_eqa.models.hub import ModelHub
+from express_eqa.runs.episode import RecordedEpisode
 from express_eqa.runs.folder import RunFolder
-from express_eqa.runs.identity import describe_run
+from express_eqa.runs.identity import describe_run, with_models
 from express_eqa.runs.lock import locked
-from express_eqa.runs.loop import run_episode
+from express_eqa.runs.loop import begin_episode, episode_generator, play, start_agent
+from express_eqa.runs.packing import read_rgb
 from express_eqa.runs.settings import RunSettings
 from express_eqa.web.route_picture import route_picture
 from express_eqa.workflows.report import write_report
 from express_eqa.world.simulator import Simulator
-from express_eqa.world.starting import indoor_start
+from express_eqa.world.starting import indoor_start, reach_warning
+
+_log = logging.getLogger(__name__)
 
 _FOUND = 0.5
 
@@ -55,51 +62,109 @@ def ask(
     question: str,
     *,
     out: str | Path | None = None,
-    agent: str = "scout",
+    agent: object = "scout",
     settings: RunSettings | None = None,
     start: Sequence[float] | None = None,
     up: str | None = None,
     units: str | None = None,
 ) -> AskResult:
     """Explore a mesh file or a scene's folder, and answer. The arguments are those of `eqa ask`."""
-    spec, settings = resolve_agent(agent), settings or RunSettings()
+    check_question(question)
+    return Visit(scene, out=out, agent=agent, settings=settings, start=start, up=up, units=units).ask(
+        question
+    )
+
+
+def check_question(question: str) -> None:
     if not question.strip():
         raise EqaError('The question is empty. Ask something like "Did I leave the oven open?"')
-    if spec.privileged:
-        raise EqaError(f"The {agent} baseline needs a known goal, which only a question set has.")
-    folder = _unused_folder(out)
-    simulator = Simulator.open(scene, up, units)
-    record = Question(
-        id="0",
-        scene_id=Path(scene).name,
-        trajectory_id="0",
-        type="asked",
-        question=question.strip(),
-        answer="",
-        start=_start(simulator, start, settings.seed),
-    )
-    hub = ModelHub(settings.models)
-    hub.check(spec.roles(settings.agent))
-    episode = run_episode(simulator, record, spec, hub, settings)
-    with locked(folder):
-        run = RunFolder.create(folder, describe_run(spec, settings), [record])
-        run.write(episode)
-    summary = episode.summary
-    report = write_report([folder], folder)
-    if summary.failed:
-        raise EqaError(f"The agent failed: {summary.error}. Its steps are in {report}.")
-    out_of_steps = summary.ending == "out_of_steps"
-    return AskResult(
-        answer=summary.response,
-        found=not out_of_steps if summary.confidence is None else summary.confidence >= _FOUND,
-        confidence=summary.confidence,
-        out_of_steps=out_of_steps,
-        steps=summary.steps or 0,
-        path_length=summary.path_length or 0.0,
-        view=_save(folder / "view.png", run.last_rgb(record.id)),
-        route=_save(folder / "route.png", route_picture(run, record.id)),
-        report=report,
-    )
+
+
+class Visit:
+    """Several questions in one scene. Each starts where the last ended, and all go into one run folder.
+
+    An agent with a method `follow_up(task, rng)` gets that call for each later question, and so keeps what
+    it has seen. Any other is made anew.
+    """
+
+    def __init__(
+        self,
+        scene: str | Path,
+        *,
+        out: str | Path | None = None,
+        agent: object = "scout",
+        settings: RunSettings | None = None,
+        start: Sequence[float] | None = None,
+        up: str | None = None,
+        units: str | None = None,
+    ) -> None:
+        self._settings = settings = settings or RunSettings()
+        self._spec = spec = settings.resolve_agent(agent)
+        if spec.privileged:
+            raise EqaError(f"The {spec.name} baseline needs a known goal, which only a question set has.")
+        self.folder = _unused_folder(out)
+        self._scene = Path(scene).name
+        self._simulator = Simulator.open(scene, up, units, settings=settings.scene)
+        self._start = _start(self._simulator, start, settings.seed)
+        if warning := reach_warning(self._simulator, self._start.position):
+            _log.warning("%s", warning)
+        self._hub = ModelHub(settings.models)
+        self._hub.check(spec.roles())
+        self._manifest = with_models(describe_run(spec, settings), self._hub, spec.roles())
+        self._asked: list[Question] = []
+        self._episode: RecordedEpisode | None = None
+        self._agent: Agent | None = None
+
+    def ask(self, question: str) -> AskResult:
+        check_question(question)
+        number = str(len(self._asked))
+        record = Question(
+            id=number,
+            scene_id=self._scene,
+            trajectory_id=number,
+            type="asked",
+            question=storable(question.strip()),
+            answer="",
+            start=self._episode.pose if self._episode else self._start,
+        )
+        episode = begin_episode(self._simulator, record, self._spec, self._settings, self._episode)
+        packed = play(episode, lambda: self._ready_agent(episode, number), self._hub)
+        self._episode = episode
+        self._asked.append(record)
+        with locked(self.folder):
+            run = RunFolder.create(self.folder, self._manifest, self._asked)
+            run.write(packed)
+        summary, report = packed.summary, write_report([self.folder], self.folder)
+        if summary.failed:
+            self._agent = None
+            raise EqaError(f"The agent failed: {summary.error}. Its steps are in {report}.")
+        out_of_steps, suffix = summary.ending == "out_of_steps", f"-{len(self._asked)}" * (number != "0")
+        return AskResult(
+            answer=summary.response,
+            found=not out_of_steps if summary.confidence is None else summary.confidence >= _FOUND,
+            confidence=summary.confidence,
+            out_of_steps=out_of_steps,
+            steps=summary.steps or 0,
+            path_length=summary.path_length or 0.0,
+            view=_save(self.folder / f"view{suffix}.png", _answer_view(run, number)),
+            route=_save(self.folder / f"route{suffix}.png", route_picture(run, number)),
+            report=report,
+        )
+
+    def _ready_agent(self, episode: RecordedEpisode, question_id: str) -> Agent:
+        seed = self._settings.seed
+        if self._agent is not None and (follow_up := getattr(self._agent, "follow_up", None)):
+            follow_up(episode.task, episode_generator(seed, question_id))
+        else:
+            self._agent = start_agent(episode, self._spec, self._hub, seed, question_id)
+        return self._agent
+
+
+def _answer_view(run: RunFolder, question_id: str) -> Rgb:
+    """The remembered view that the answer rests on, or else the last one."""
+    name = run.steps(question_id).steps[-1].pictures.get(ANSWER_VIEW)
+    path = run.picture_path(question_id, name) if name else None
+    return read_rgb(path) if path else run.last_rgb(question_id)
 
 
 def _unused_folder(out: str | Path | None) -> Path:

@@ -1,11 +1,14 @@
 """What the last view should hold, by the kind of question."""
 
 import numpy as np
+from scipy.spatial import KDTree
 
-from express_eqa.agents.scout.framing import Scene
-from express_eqa.agents.scout.leads import Lead
+from express_eqa.agents.scout.framing import Composition
+from express_eqa.agents.scout.leads import Clues, Lead
+from express_eqa.agents.scout.memory import Memory
 from express_eqa.base.geometry import Floats
-from express_eqa.perception.reading import Reading
+from express_eqa.mapping.floor_plan import cells_in_the_way
+from express_eqa.perception.plan import Action, Target
 
 _FELLOW, _RIVAL = 0.3, 0.6
 """The shares of a lead's score at which another may be meant as well, or instead."""
@@ -15,37 +18,52 @@ _HEIGHTS = {"on": (0.0, 0.3), "above": (0.2, 1.0)}
 """How far over a landmark's top a thing lies."""
 _BACKGROUND = 0.25
 """How much it matters to show what is not asked about, but may help."""
-_NEIGHBOURS = 0.5
+_NEIGHBOURS, _NEIGHBOURING = 0.5, 0.9
 _SURELY_THERE = 0.6
 
 
-def compose(reading: Reading, lead: Lead, roommates: list[Lead], neighbours: Floats) -> Scene:
-    """`roommates` are the other leads in its room, the best first. `neighbours` are points round it."""
-    parts, margin = [(lead.points, 1.0)], _MARGIN if reading.is_about_target_alone else _SURROUNDINGS
-    if reading.target != reading.subject and reading.relation in _HEIGHTS:
-        over = _space_over(lead.points, _HEIGHTS[reading.relation])
-        parts, margin = [(over, 1.0), (lead.points, _BACKGROUND)], _MARGIN
-    elif len(neighbours) and not reading.spans_room and not reading.is_about_target_alone:
+def compose(action: Action, target: Target, clues: Clues, leads: list[Lead], memory: Memory) -> Composition:
+    """The first of the `leads` is the one to show."""
+    lead, alone = leads[0], action in ("colour", "state", "describe", "suggest") and not clues.by_landmark
+    counts_room = action == "count" and not clues.by_landmark
+    parts, margin = [(lead.points, 1.0)], _MARGIN if alone else _SURROUNDINGS
+    if heights := _HEIGHTS.get(clues.relation or ""):
+        parts, margin = [(_space_over(lead.points, heights), 1.0), (lead.points, _BACKGROUND)], _MARGIN
+    elif not counts_room and not alone and len(neighbours := _neighbours(lead, memory)):
         parts.append((neighbours, _NEIGHBOURS))
 
-    company = lead.company if reading.counts else lead.company[:1]
-    if reading.companion != reading.subject:
-        company = [(points, _BACKGROUND * weight) for points, weight in company]
-    elif reading.may_be_absent and company and company[0][1] > _SURELY_THERE:
-        return Scene([(company[0][0], 1.0), (lead.points, _BACKGROUND)], lead.front, _MARGIN)
-    return Scene(parts + company + _others(reading, lead, roommates), lead.front, margin)
+    related = lead.related if action == "count" else lead.related[:1]
+    if not (clues.by_landmark and (target.name or target.colour)):
+        related = [(points, _BACKGROUND * weight) for points, weight in related]
+    elif action == "check" and related and related[0][1] > _SURELY_THERE:
+        return Composition([(related[0][0], 1.0), (lead.points, _BACKGROUND)], lead.front, _MARGIN)
+    return Composition(
+        parts + related + _others(leads, counts_room or target.several, memory), lead.front, margin
+    )
 
 
-def _others(reading: Reading, lead: Lead, roommates: list[Lead]) -> list[tuple[Floats, float]]:
-    least, reach = (_FELLOW, _GROUP_REACH) if reading.spans_room else (_RIVAL, _RIVAL_REACH)
+def _others(leads: list[Lead], all_are_meant: bool, memory: Memory) -> list[tuple[Floats, float]]:
+    lead, sight = leads[0], memory.storey.sight
+    least, reach = (_FELLOW, _GROUP_REACH) if all_are_meant else (_RIVAL, _RIVAL_REACH)
     others = [
         (other.points, other.score / lead.score)
-        for other in roommates
-        if other.score > least * lead.score and other.is_near(lead.centre, reach)
+        for other in leads[1:]
+        if other.score > least * lead.score
+        and other.is_near(lead.centre, reach)
+        and sight.in_room_of(lead.front, [other.front])[0]
     ]
-    if reading.spans_room:
+    if all_are_meant:
         return [(points, min(1.3 * share, 1)) for points, share in others]
     return [(points, _BACKGROUND * share) for points, share in others[:1]]
+
+
+def _neighbours(lead: Lead, memory: Memory) -> Floats:
+    """The points of the furniture round a lead, on its side of the walls."""
+    sight, points = memory.storey.sight, memory.surfaces.points
+    points = points[(points[:, 1] > memory.storey.floor + 0.1) & (points[:, 1] < memory.storey.floor + 1.3)]
+    gaps = KDTree(lead.points[:, ::2]).query(points[:, ::2])[0]
+    points = points[(gaps > 0.15) & (gaps < _NEIGHBOURING)]
+    return np.asarray(points[cells_in_the_way(sight.grid, sight.partitions, lead.front, points[:, ::2]) == 0])
 
 
 def _space_over(points: Floats, heights: tuple[float, float]) -> Floats:

@@ -1,9 +1,11 @@
 """How well each standing place would show a group of things."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 
+from express_eqa.agents.scout.views import widening
 from express_eqa.base.geometry import Camera, Floats
 from express_eqa.mapping.grid import Point
 from express_eqa.mapping.rays import spread_in_sight
@@ -19,7 +21,7 @@ _OPEN_SPACE_CELLS = 25
 
 
 @dataclass(frozen=True, eq=False)
-class Scene:
+class Composition:
     parts: list[tuple[Floats, float]]
     """Each thing's (n, 3) points, and how much it matters. The main one comes first, and matters 1."""
     front: Point
@@ -29,13 +31,18 @@ class Scene:
 
 
 def rate_views(
-    scene: Scene, places: Floats, floor: float, sight: SightMap, camera: Camera
+    composition: Composition,
+    places: Floats,
+    floor: float,
+    sight: SightMap,
+    camera: Camera,
+    near_enough: float,
 ) -> tuple[Floats, Floats]:
     """For each of the (n, 2) places, the cost of its best view's faults, and that view's yaw."""
     points = np.concatenate(
-        [part[np.linspace(0, len(part) - 1, _SAMPLES).astype(int)] for part, _ in scene.parts]
+        [part[np.linspace(0, len(part) - 1, _SAMPLES).astype(int)] for part, _ in composition.parts]
     )
-    weights = np.array([weight for _, weight in scene.parts])
+    weights = np.array([weight for _, weight in composition.parts])
     eye = floor + camera.mount_height
     clear = sight.lines_are_clear(np.insert(places, 1, eye, axis=1), points)
 
@@ -50,19 +57,24 @@ def rate_views(
 
     turns = np.radians([0, -10, 10, -20, 20, -30, 30])[:, None, None]
     ahead, aside = ranges * np.cos(bearings - turns), ranges * np.sin(bearings - turns)
+    tilt = math.radians(camera.tilt_degrees)
+    ahead, rise = (
+        ahead * math.cos(tilt) + rise * math.sin(tilt),
+        rise * math.cos(tilt) - ahead * math.sin(tilt),
+    )
     limit = ahead * _FRAME_SHARE / camera.focal_length / 2
-    across = np.clip((limit * camera.width - np.abs(aside)) / scene.margin, 0, 1)
+    across = np.clip((limit * camera.width - np.abs(aside)) / composition.margin, 0, 1)
     shown = across * (np.abs(rise) < limit * camera.height) * clear
     missed = 1 - shown.reshape(len(turns), len(places), -1, _SAMPLES).mean(axis=3)
     # A thing's edges are uncertain, so losing a little of it costs little.
     faults = (3 * missed + 9 * missed**2) @ weights + 2 * np.abs(turns[..., 0])
 
-    same_room = sight.in_room_of(scene.front, places)
+    same_room = sight.in_room_of(composition.front, places)
     cost = (
         faults.min(axis=0)
-        + _PER_METRE * distances
+        + _PER_METRE * np.maximum(distances - near_enough / widening(camera), 0)
         + _PER_METRE_TOO_NEAR * np.maximum(_NEAREST_VIEW - distances, 0)
-        + _FROM_THE_SIDE * (offsets / distances[:, None]) @ _open_side(scene.front, sight)
+        + _FROM_THE_SIDE * (offsets / distances[:, None]) @ _open_side(composition.front, sight)
         + _THROUGH_A_DOOR * ~same_room
     )
     return cost, towards + turns.ravel()[faults.argmin(axis=0)]

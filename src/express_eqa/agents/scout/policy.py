@@ -2,146 +2,181 @@
 
 import math
 from dataclasses import replace
+from typing import Literal
 
 import numpy as np
 
-from express_eqa.agents.observer import Answerer
-from express_eqa.agents.scout.composition import compose
-from express_eqa.agents.scout.leads import Lead
-from express_eqa.agents.scout.room_search import RoomSearch
-from express_eqa.agents.scout.subject_search import SubjectSearch
-from express_eqa.agents.scout.vantage import Vantage, Vantages
-from express_eqa.agents.settings import AgentSettings
+from express_eqa.agents.observer_settings import AnswerSettings
+from express_eqa.agents.scout.adviser import Adviser
+from express_eqa.agents.scout.approach import close_in
+from express_eqa.agents.scout.conclusion import conclude
+from express_eqa.agents.scout.memory import Memory
+from express_eqa.agents.scout.search import PRESENT, Search
+from express_eqa.agents.scout.settings import ScoutSettings
+from express_eqa.agents.scout.stairs import Stairs
+from express_eqa.agents.scout.storey_choice import choose_stairs
+from express_eqa.agents.scout.vantage import Interest, Vantage, Vantages
 from express_eqa.base.contract import Answer, Move, Observation, Task, Trace
-from express_eqa.base.geometry import Pose
-from express_eqa.mapping.grid import Point
-from express_eqa.mapping.sight_map import SightMap
-from express_eqa.perception.reading import likely_regions
+from express_eqa.base.geometry import Vec3
+from express_eqa.models.protocols import Models
+from express_eqa.perception.recogniser import Recogniser
 
-_CLOSE_UPS = 3
-_SAME_LEAD = 1.0
 _STEPS_TO_FINISH = 2
-_FAINT, _PRESENT = 0.15, 0.25
-"""The score below which a lead never ends the search, and that below which its thing may not be there."""
-_HALF_GAIN, _HALF_AREA = 1.5, 0.4
-"""With these square metres of interest, and of the right room, left to see, half the conviction will do."""
-_EVEN_ODDS = 0.2
-"""A search that ends on a lead with this score has found its subject about half the time."""
-_GOOD_ROOM_VIEW = 0.4
 _ASTRAY = 0.25
 """A move that ends further than this from its aim was aimed at a place that cannot be reached."""
+_LONG_WALK = 1.5
+_STRANDED = 0.3
+_RECALL_EFFORT = 4
+_SURVEY_GAIN = 6
+"""A search of the whole home ends at this many times the least gain, since its last corners are dear."""
 
 
-class Scout(Answerer):
-    """Goes where it expects to learn most per metre, checks each lead from close by, and answers there."""
+class Scout:
+    """Plans the question, goes where it expects to learn most per metre, and answers from memory."""
 
-    reader = "ranking"
+    version = "2"
+    steered_by = "embedding"
+
+    class Settings(AnswerSettings):
+        scout: ScoutSettings = ScoutSettings()
+
+    def __init__(self, models: Models, settings: Settings) -> None:
+        self._models = models
+        self._plain = settings.answering == "plain"
+        self._settings = settings.scout
 
     @staticmethod
-    def roles(settings: AgentSettings) -> tuple[str, ...]:
-        return "ranking", "embedding", "answer"
+    def roles(settings: Settings) -> tuple[str, ...]:
+        return (
+            *Adviser.roles(settings.scout, settings.answering == "plain"),
+            "sentence",
+            "embedding",
+            "answer",
+        )
 
     def start(self, task: Task, rng: np.random.Generator) -> None:
-        super().start(task, rng)
-        self._reading = self.inquiry.reading
-        region = next(iter(likely_regions(self._reading, self.models.chat("ranking"))), None)
-        self._sight = SightMap()
-        self._room = RoomSearch(self._sight, self.inquiry, region, self.settings.scout)
-        self._subject = SubjectSearch(self._sight, self._room, self.inquiry, self.settings.scout)
-        self._poses: list[Pose] = []
+        self._memory = Memory(Recogniser(self._models.embedding()))
+        self._stairs = Stairs(self._memory)
+        self.follow_up(task, rng)
+
+    def follow_up(self, task: Task, rng: np.random.Generator) -> None:
+        """Begin another question in the same home, from where the last one ended and with what was seen."""
+        self._task = task
+        self._adviser = Adviser(task, self._models, self._memory, self._settings, self._plain)
+        self._plan = self._adviser.plan()
+        self._searches = [Search(self._plan, t, self._memory, self._settings) for t in self._plan.targets]
+        self._recalls = bool(self._memory.views)
+        self._steps = 0
         self._last_move: Move | None = None
-        self._approached: list[Point] = []
-        self._confidence: float | None = None
-        """Set once it has chosen the view to answer from."""
 
     def act(self, observation: Observation) -> Move | Answer:
-        if self._confidence is not None:
-            return self.answer(observation)
-        if (
-            self._last_move
-            and math.dist(self._last_move.position[::2], observation.pose.position[::2]) > _ASTRAY
-        ):
-            self._sight.block(self._last_move.position[::2])
-        self._poses.append(observation.pose)
-        self._sight.add(observation.depth, observation.pose, observation.camera)
-        self._room.take_in(observation)
-        self._subject.take_in(observation)
-        action = self._decide(observation, Vantages(self._sight, observation.pose, observation.camera))
-        self._last_move = action if isinstance(action, Move) else None
-        return replace(action, trace=replace(action.trace or Trace(), maps=self._room.layers()))
+        if move := self._take_in(observation):
+            return move
+        decision = self._last_move = self._decide(observation)
+        if decision is None:
+            return self._conclude()
+        search = next(iter(self._pending), self._searches[0])
+        trace = replace(
+            decision.trace or Trace(), maps=search.room.layers(), numbers={"best lead": search.score}
+        )
+        return replace(decision, trace=trace)
 
     def answer(self, observation: Observation) -> Answer:
-        confidence = self._confidence if self._confidence and observation.move_succeeded else 0.0
-        return self.reply(observation, Trace("answer", "This is the best view found."), confidence)
+        self._take_in(observation)
+        return self._conclude()
 
-    def _decide(self, observation: Observation, vantages: Vantages) -> Move | Answer:
-        settings, lead = self.settings.scout, next(iter(self._subject.leads), None)
-        area_left = self._room.area_left(vantages)
-        onward, gain = self._onward(vantages)
-        if gain < settings.least_gain and not (self._room.in_doubt or (lead and lead.score >= _PRESENT)):
-            self._room.in_doubt = True
-            onward, gain = self._onward(vantages)
-        if (
-            observation.steps_left <= _STEPS_TO_FINISH
-            or gain < settings.least_gain
-            or self._room_will_do(area_left)
-            or (lead and self._is_convincing(lead, gain, area_left, observation.steps_left))
-        ):
-            return self._finish(observation, vantages, lead)
-        mode = "look" if onward.walk == 0 else "explore"
-        return _go(observation, onward, Trace(mode, "This view promises the most for the walk."))
+    @property
+    def _pending(self) -> list[Search]:
+        return [search for search in self._searches if search.finding is None]
 
-    def _onward(self, vantages: Vantages) -> tuple[Vantage, float]:
-        return vantages.most_revealing(self._room.interest(), self.settings.scout.step_cost, self._poses)
+    def _take_in(self, observation: Observation) -> Move | None:
+        """Remember the view. On the stairs there is nothing to decide, and this gives the next move."""
+        memory, last = self._memory, self._last_move
+        self._shortfall = last and _shortfall(
+            last, memory.view.observation.pose.position, observation.pose.position
+        )
+        memory.add(observation)
+        self._steps += 1
+        if observation.steps_left and (move := self._stairs.go_on()):
+            self._last_move = None
+            return move
+        memory.map_present_view()
+        if last and self._shortfall == "blocked":
+            memory.storey.sight.block(last.position[::2])
+        for search in self._pending:
+            search.update(effort=_RECALL_EFFORT if self._recalls and self._steps == 1 else 1)
+            self._adviser.review(search)
+        return None
 
-    def _is_convincing(self, lead: Lead, gain: float, area_left: float, steps_left: int) -> bool:
-        """The less there is left to find a better lead in, and the fewer steps, the less will do."""
-        settings, reading = self.settings.scout, self._reading
-        if reading.spans_room and settings.searched_area < area_left < math.inf and not self._close_ups(lead):
-            return False
-        here = 1 if area_left == math.inf else area_left / (area_left + _HALF_AREA)
-        doubt = max(here if reading.named_region else 0, gain / (gain + _HALF_GAIN))
-        spent = len(self._poses) / (len(self._poses) + steps_left)
-        return lead.score >= max(settings.conviction * doubt * (1 - spent / 2), _FAINT)
+    def _decide(self, observation: Observation) -> Move | None:
+        """None when it is time to answer."""
+        if not self._pending and self._last_move and self._shortfall == "cut":
+            return self._last_move
+        memory, settings, plan = self._memory, self._settings, self._plan
+        vantages = Vantages(memory.storey, observation.pose, observation.camera)
+        spent = self._steps / (self._steps + observation.steps_left)
+        least_gain = settings.least_gain * (_SURVEY_GAIN if plan.whole_home else 1)
+        while pending := self._pending:
+            options, gain = self._options(vantages)
+            hurried = observation.steps_left <= (0 if plan.whole_home else _STEPS_TO_FINISH * len(pending))
+            ready = [
+                s
+                for s in pending
+                if not plan.whole_home and s.is_ready(vantages, gain, options[0].walk, spent)
+            ]
+            climbs = settings.stairs and not hurried
+            if climbs and (
+                move := choose_stairs(pending, ready, self._stairs, memory, gain / least_gain, spent)
+            ):
+                return move
+            if not (ready or hurried or gain < least_gain):
+                if way := self._adviser.choose_way(options, pending):
+                    mode = "look" if way.walk == 0 else "explore"
+                    return vantages.move_to(way, Trace(mode, "This view promises the most for the walk."))
+            elif not (ready or hurried) and (
+                lost := [s for s in pending if s.score < PRESENT and memory.storey not in s.doubted]
+            ):
+                for search in lost:
+                    search.doubted.add(memory.storey)
+                    search.update()
+                continue
+            if plan.whole_home:
+                return None
+            search = max(ready or pending, key=lambda search: search.score)
+            from_memory = self._recalls or (len(self._searches) > 1 and plan.action != "locate")
+            if move := close_in(search, plan, memory, vantages, settings, from_memory):
+                return move
+            if plan.action == "locate" and search.finding and search.finding.confidence > 0.5:
+                return None
+            for other in self._pending:
+                if other.target == search.target:
+                    other.taken = search.finding
+                    other.update()
+        return None
 
-    def _room_will_do(self, area_left: float) -> bool:
-        """Whether a question about the room itself, or about a thing that is not in it, can be answered."""
-        reading = self._reading
-        if not reading.seeks_a_thing:
-            return self._room.best_view()[0] > _GOOD_ROOM_VIEW and (
-                self._room.is_found or not self._room.region
-            )
-        searched = area_left < self.settings.scout.searched_area
-        return searched and bool(reading.named_region) and reading.room_can_answer
+    def _options(self, vantages: Vantages) -> tuple[list[Vantage], float]:
+        """The most revealing views for all the targets still sought, and the most that any promises."""
+        interests = [search.room.interest() for search in self._pending]
+        interest = Interest(*np.max(interests, axis=0))
+        return vantages.most_revealing(interest, self._settings.step_cost, self._adviser.options_wanted)
 
-    def _close_ups(self, lead: Lead) -> int:
-        return sum(lead.is_near(point, _SAME_LEAD) for point in self._approached)
-
-    def _finish(self, observation: Observation, vantages: Vantages, lead: Lead | None) -> Move | Answer:
-        """Answer from the best view of the lead, or else of the room, going there if need be."""
-        if lead is None or (self._reading.room_can_answer and lead.score < _PRESENT):
-            quality, pose = self._room.best_view()
-            return self._return(observation, pose, quality * (1 if self._reading.room_can_answer else 0.3))
-        confidence = float(np.interp(lead.score, (0, _EVEN_ODDS, 1), (0, 0.5, 1)))
-        if not self.settings.scout.approach:
-            return self._return(observation, self._subject.evidence.clearest_pose(lead.centre), confidence)
-        neighbours = self._subject.neighbours(lead, observation.pose.position[1])
-        view = vantages.best_view_of(compose(self._reading, lead, self._subject.roommates(lead), neighbours))
-        if vantages.is_present_view(view):
-            return self._return(observation, observation.pose, confidence)
-        self._approached.append(lead.centre)
-        if observation.steps_left == 1 or self._close_ups(lead) >= _CLOSE_UPS:
-            self._confidence = confidence
-        reason = f"Going for a better look at the {self._reading.target or 'lead'}."
-        return _go(observation, view, Trace("approach", reason))
-
-    def _return(self, observation: Observation, pose: Pose, confidence: float) -> Move | Answer:
-        self._confidence = confidence
-        if pose == observation.pose:
-            return self.answer(observation)
-        return Move(pose.position, pose.yaw, Trace("return", "Going back to the best view."))
+    def _conclude(self) -> Answer:
+        answer = conclude(
+            self._task, self._plan, self._searches, self._memory, self._models, self._settings, self._plain
+        )
+        # A single target is scored by the present view, unless it was asked about as a follow-up.
+        stranded = (
+            len(self._searches) == 1
+            and not (self._recalls or self._plan.whole_home)
+            and answer.trace
+            and answer.trace.pictures
+        )
+        return replace(answer, confidence=min(answer.confidence or 0, _STRANDED)) if stranded else answer
 
 
-def _go(observation: Observation, vantage: Vantage, trace: Trace) -> Move:
-    x, z = vantage.point
-    return Move((x, observation.pose.position[1], z), vantage.yaw, trace)
+def _shortfall(move: Move, start: Vec3, end: Vec3) -> Literal["blocked", "cut"] | None:
+    """Why a move ended short of its aim, if it did. Some protocols cut long walks."""
+    left = math.dist(move.position[::2], end[::2])
+    if left < _ASTRAY or (move.trace and move.trace.mode == "stairs"):
+        return None
+    return "cut" if left > 2 * _ASTRAY and math.dist(start, end) > _LONG_WALK else "blocked"

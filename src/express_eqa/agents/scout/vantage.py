@@ -6,14 +6,16 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy import ndimage
+from scipy.spatial import KDTree
 
-from express_eqa.agents.scout.framing import Scene, rate_views
+from express_eqa.agents.scout.framing import Composition, rate_views
+from express_eqa.agents.scout.storey import Storey
+from express_eqa.base.contract import Move, Trace
 from express_eqa.base.geometry import Camera, Floats, Pose, wrap_angle
 from express_eqa.mapping.floor_plan import nearest_cell
 from express_eqa.mapping.grid import Point
-from express_eqa.mapping.paths import walking_distances
+from express_eqa.mapping.paths import walk_to, walking_distances
 from express_eqa.mapping.rays import value_in_sight
-from express_eqa.mapping.sight_map import SightMap
 
 _RAYS = 72
 _SIGHT_CELLS = 45
@@ -23,10 +25,12 @@ _PAST_WALL = 0.55
 _DIMINISHING = 0.7
 """Half a room tells nearly as much as all of it."""
 _NEGLIGIBLE = 0.1
+_SHORT_WALK, _FAIR_PART = 1.5, 0.25
+_APART = 2.5
 _DETOUR = 8.0
 _LATTICE_CELLS = 3
 _FURTHEST_VIEW = 4.5
-_WALK, _STAYING_PUT = 0.2, 0.6
+_WALK, _STAYING_PUT = 0.4, 0.6
 """Against a view's faults: the cost of a metre's walk, and the gain of making none."""
 
 
@@ -48,11 +52,13 @@ class Interest(NamedTuple):
 class Vantages:
     """The places that the agent can walk to, its own first."""
 
-    def __init__(self, sight: SightMap, pose: Pose, camera: Camera) -> None:
-        self._sight, self._pose, self._camera = sight, pose, camera
+    def __init__(self, storey: Storey, pose: Pose, camera: Camera) -> None:
+        sight = self._sight = storey.sight
+        self._storey, self._pose, self._camera = storey, pose, camera
         grid, walkable = sight.grid, sight.walkable
         here = pose.position[0], pose.position[2]
-        distances = walking_distances(walkable, nearest_cell(walkable, grid.cell(here))) * grid.cell_size
+        self._distances = walking_distances(walkable, nearest_cell(walkable, grid.cell(here)))
+        distances = self._distances * grid.cell_size
         # The map may close a passage that is only narrow, so what it cuts off is dear rather than barred.
         rows, columns = np.indices(grid.shape) - np.reshape(grid.cell(here), (2, 1, 1))
         distances = np.minimum(distances, 3 * np.hypot(rows, columns) * grid.cell_size + _DETOUR)
@@ -68,30 +74,34 @@ class Vantages:
         unseen = np.where(sight.presumed_walls, _PAST_WALL, _PAST_UNSEEN)
         self._clarity = np.where(sight.seen, 1, unseen) * ~sight.opaque
 
-    def most_revealing(
-        self, interest: Interest, step_cost: float, tried: list[Pose]
-    ) -> tuple[Vantage, float]:
-        """The view with the most interest per metre, and the most interest in any view, in square metres."""
+    def most_revealing(self, interest: Interest, step_cost: float, count: int) -> tuple[list[Vantage], float]:
+        """Views far apart, by their interest per metre, and the most interest in any, in square metres."""
         wedges = value_in_sight(*interest, self._clarity, self._cells, _RAYS, _SIGHT_CELLS)
         width = max(round(self._camera.hfov_degrees / 360 * _RAYS) - 1, 1)
         # A slight taper centres the view on what it is meant to show.
         taper = 1 - 0.1 * np.linspace(-1, 1, width) ** 2
         gains = ndimage.correlate1d(wedges, taper, axis=1, mode="wrap") * self._sight.grid.cell_size**2
         yaws = np.arange(_RAYS) * math.tau / _RAYS
-        for pose in tried:
+        for pose in self._storey.poses:
             near = np.hypot(*(self._points - pose.position[::2]).T) < 0.8
             gains[np.ix_(near, np.cos(yaws - pose.yaw) > math.cos(math.radians(30)))] = 0
         best = gains.max(axis=1)
         best[best < _NEGLIGIBLE * best.max()] = 0
-        place = int((best**_DIMINISHING / (step_cost + self._walks)).argmax())
-        return self._vantage(place, yaws[gains[place].argmax()]), float(best.max())
+        worth = best**_DIMINISHING / (step_cost + self._walks)
+        views: list[Vantage] = []
+        while len(views) < count and (worth.any() or not views):
+            place = int(worth.argmax())
+            stop = self._threshold_of(place, gains.max(axis=1))
+            views.append(self._vantage(stop, yaws[gains[stop].argmax()]))
+            worth[np.linalg.norm(self._points - self._points[place], axis=1) < _APART] = 0
+        return views, float(best.max())
 
-    def best_view_of(self, scene: Scene) -> Vantage:
+    def best_view_of(self, composition: Composition, near_enough: float) -> Vantage:
         """A near, whole, square-on and cheap view."""
-        gaps = np.linalg.norm(self._points - scene.front, axis=1)
+        gaps = np.linalg.norm(self._points - composition.front, axis=1)
         places = np.flatnonzero(gaps <= max(_FURTHEST_VIEW, gaps.min()))
         faults, yaws = rate_views(
-            scene, self._points[places], self._pose.position[1], self._sight, self._camera
+            composition, self._points[places], self._storey.floor, self._sight, self._camera, near_enough
         )
         best = int((faults + _WALK * self._walks[places] - _STAYING_PUT * (places == 0)).argmin())
         return self._vantage(places[best], yaws[best])
@@ -103,6 +113,21 @@ class Vantages:
 
     def is_present_view(self, vantage: Vantage) -> bool:
         return vantage.walk == 0 and abs(wrap_angle(vantage.yaw - self._pose.yaw)) < math.radians(12)
+
+    def _threshold_of(self, place: int, gains: Floats) -> int:
+        """The first place on the way there that shows a fair part as much. Often that settles the matter."""
+        if self._walks[place] < _SHORT_WALK:
+            return place
+        way = np.array(walk_to(self._distances, tuple(self._cells[place])))
+        if not len(way):
+            return place
+        beside = KDTree(way).query(self._cells)[0] <= _LATTICE_CELLS
+        fair = np.flatnonzero(beside & (gains >= _FAIR_PART * gains[place]))
+        return int(fair[self._walks[fair].argmin()])
+
+    def move_to(self, vantage: Vantage, trace: Trace) -> Move:
+        x, z = vantage.point
+        return Move((x, self._storey.floor, z) if vantage.walk else self._pose.position, vantage.yaw, trace)
 
     def _vantage(self, place: int, yaw: float) -> Vantage:
         x, z = self._points[place]

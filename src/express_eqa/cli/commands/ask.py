@@ -2,6 +2,7 @@
 
 import json
 import sys
+from collections.abc import Iterator
 from contextlib import redirect_stdout
 from dataclasses import asdict
 from pathlib import Path
@@ -9,6 +10,7 @@ from typing import Annotated
 
 import typer
 
+from express_eqa.base.errors import EqaError
 from express_eqa.cli.commands.run import (
     BaseUrlOption,
     ConfigOption,
@@ -46,7 +48,13 @@ def demo(
 
 def ask(
     scene: Annotated[Path, typer.Argument(help="A GLB, glTF, OBJ or PLY file, or the folder that holds it.")],
-    question: Annotated[str, typer.Argument(help="In quotes.")],
+    questions: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="[QUESTION]...",
+            help="Each in quotes. Later ones start where the last ended. With none, it asks for them.",
+        ),
+    ] = None,
     out: Annotated[
         Path | None,
         typer.Option(metavar="DIR", help="For the view, route and report. runs/ask-N unless set."),
@@ -66,13 +74,37 @@ def ask(
     seed: SeedOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Explore one scene and answer a question, with the view that supports the answer."""
+    """Explore one scene and answer questions, each with the view that supports its answer."""
     options = {"models.base_url": base_url, "protocol.max_steps": max_steps, "seed": seed}
     settings = settings_from(config, assignments, models, options)
     from express_eqa.workflows import ask as workflow
 
+    for question in questions or ():
+        workflow.check_question(question)
     with redirect_stdout(sys.stderr):
-        result = workflow.ask(
-            scene, question, out=out, agent=agent, settings=settings, start=start, up=up, units=units
+        visit = workflow.Visit(
+            scene, out=out, agent=agent, settings=settings, start=start, up=up, units=units
         )
-    print(json.dumps(asdict(result), indent=2, default=str) if as_json else result.to_text())
+    results = []
+    for question in questions or _typed_questions():
+        with redirect_stdout(sys.stderr):
+            result = visit.ask(question)
+        results.append(asdict(result))
+        if not as_json:
+            several = len(questions or ()) > 1
+            print(f"> {question}\n{result.to_text()}\n" if several else result.to_text(), flush=True)
+    if not results:
+        raise EqaError('No question was given. Try: eqa ask SCENE "Did I leave the oven open?"')
+    if as_json:
+        print(json.dumps(results[0] if len(questions or ()) == 1 else results, indent=2, default=str))
+
+
+def _typed_questions() -> Iterator[str]:
+    """The lines of standard input. At a terminal, an empty one ends them."""
+    while True:
+        print("\nQuestion (Enter to finish): ", end="", file=sys.stderr, flush=True)
+        line = sys.stdin.readline()
+        if line.strip():
+            yield line
+        elif not line or sys.stdin.isatty():
+            return

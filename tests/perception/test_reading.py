@@ -48,22 +48,21 @@ def test_the_region_and_the_thing_to_look_for(question, region, target):
 
 
 @pytest.mark.parametrize(
-    ("question", "subject", "landmark", "relation"),
+    ("question", "subject", "landmark"),
     [
-        ("What is on top of the kitchen table?", None, "table", "on"),
-        ("Is there a mirror over the sink?", "mirror", "sink", "above"),
-        ("What is the red thing by the bed?", None, "bed", "near"),
-        ("What is the pattern on the rug?", "rug", None, "near"),
+        ("What is on top of the kitchen table?", None, "table"),
+        ("Is there a mirror over the sink?", "mirror", "sink"),
+        ("What is the red thing by the bed?", None, "bed"),
+        ("What is the pattern on the rug?", "rug", None),
     ],
 )
-def test_where_the_subject_is_from_its_landmark(question, subject, landmark, relation):
+def test_where_the_subject_is_from_its_landmark(question, subject, landmark):
     reading = read(question)
-    assert (reading.subject, reading.landmark, reading.relation) == (subject, landmark, relation)
+    assert (reading.subject, reading.landmark) == (subject, landmark)
 
 
 def test_what_tells_a_room_apart_is_kept_out_of_the_question_about_the_picture():
     question = "Is the fan in the bedroom with a horse painting turned on?"
-    assert read(question).room_mark == "horse painting"
     assert about_the_picture(question) == "Is the fan turned on?"
 
 

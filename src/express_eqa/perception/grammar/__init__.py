@@ -1,0 +1,1 @@
+"""English questions read by their wording, for models that are too small to plan."""

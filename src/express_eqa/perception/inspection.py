@@ -1,0 +1,147 @@
+"""What a sighting shows of its target, asked of whichever can tell: a small model, an embedding, pixels."""
+
+import numpy as np
+from scipy import ndimage
+from scipy.special import logit
+
+from express_eqa.base.geometry import Floats, Rgb
+from express_eqa.models.protocols import Models
+from express_eqa.perception import prompts
+from express_eqa.perception.colours import BASIC
+from express_eqa.perception.household import usual_name
+from express_eqa.perception.plan import OPPOSITE, Plan, State
+from express_eqa.perception.recogniser import LABELS
+from express_eqa.perception.sighting import Sighting
+from express_eqa.perception.spotting import Sought
+from express_eqa.text.phrases import with_article
+from express_eqa.text.terms import names, read_terms
+
+_PLAIN_TO_SEE, _WORTH_NAMING = 1.5, -1.5
+"""Log odds: of a match that needs no second opinion, and of one worth naming."""
+_SURE_NAME = 0.3
+_UNSURE = -1.0
+
+
+class Inspection:
+    """Each answer costs at most one picture for the chat model, which is the dearest step by far."""
+
+    def __init__(self, plan: Plan, sighting: Sighting, models: Models) -> None:
+        self._plan, self._sighting, self._models = plan, sighting, models
+        self._target = sighting.target
+        self._name = usual_name(sighting.target.name or "thing")
+
+    def describe(self) -> str:
+        """The chat model's own words."""
+        crop = self._crop(1.6, 0.5) if self._target.name else self._sighting.view.rgb
+        if self._plan.yes_or_no:
+            return "Yes." if self._chat_odds(self._plan.question, ["Yes", "No"], crop) > 0 else "No."
+        return self._ask(self._plan.question, crop)
+
+    def colour(self) -> str:
+        reply = self._ask(
+            self._plan.question, self._crop(1.3, 0.3) if self._target.name else self._sighting.view.rgb
+        )
+        return (
+            reply
+            if names(read_terms(reply), "colour")
+            else f"{BASIC[int(self.colour_shares().argmax())].title()}."
+        )
+
+    def colour_shares(self) -> Floats:
+        """Of the basic colours, in the target's pixels."""
+        sighting = self._sighting
+        weights = np.exp(sighting.odds - sighting.odds.max()) * sighting.patches
+        # Its border patches also show what is round it, which is counted out again.
+        around = ndimage.binary_dilation(sighting.patches, np.ones((3, 3), bool)) & ~sighting.patches
+        shares = np.tensordot(weights / weights.sum(), sighting.view.colours, 2)
+        if around.any():
+            shares = shares / (sighting.view.colours[around].mean(axis=0) + 0.5)
+        return np.asarray(shares / shares.sum())
+
+    def state_odds(self, state: State) -> float:
+        """The log odds of that state against its opposite."""
+        pair = sorted((state, OPPOSITE[state]), key=list(OPPOSITE).index)
+        crop = self._crop(1.3, 0.35)
+        if pair[0] == "on":
+            odds = self._chat_odds(
+                prompts.WHICH_STATE.format(subject=self._name, first="on", second="off"), ["On", "Off"], crop
+            )
+        else:
+            embedding = self._models.embedding()
+            photos = embedding.embed_texts(
+                [prompts.STATE_PHOTOS[each].format(thing=self._name) for each in pair]
+            )
+            odds = 100 * float((photos[0] - photos[1]) @ embedding.embed_image(crop)[0])
+        return odds if state == pair[0] else -odds
+
+    def presence(self) -> float:
+        """The log odds that the target is there."""
+        sighting = self._sighting
+        seen = float(sighting.odds.max())
+        if sighting.certainty is not None:
+            seen = (seen + float(logit(np.clip(sighting.certainty, 0.02, 0.98)))) / 2
+        if self._target.name is None:
+            return self._chat_odds(self._plan.question, ["Yes", "No"], self._crop(1.3, 0.4))
+        if seen >= _PLAIN_TO_SEE:
+            return seen
+        subject = with_article(" ".join(filter(None, (self._target.colour, self._target.name))))
+        crop = self._crop(1.3, 0.4, with_landmark=True)
+        return (
+            self._chat_odds(prompts.SUBJECT_IN_VIEW.format(subject=subject), ["Yes", "No"], crop) + 0.5 * seen
+        )
+
+    def count(self) -> int | None:
+        sighting = self._sighting
+        crop = sighting.crop((sighting.odds > sighting.odds.max() - 2) | sighting.landmark_patches, 1.2, 0.45)
+        numbers = names(read_terms(self._ask(self._plan.question, crop)), "number")
+        return int(numbers[0]) if numbers and numbers[0].isdigit() else None
+
+    def identity(self) -> str:
+        sighting, target = self._sighting, self._target
+        if target.name:
+            return self._ask(self._plan.question, self._crop(1.5, 0.45))
+        scores = sighting.candidates.max(axis=(0, 1))
+        if target.colour and scores.max() > _SURE_NAME:
+            return f"{with_article(LABELS[int(scores.argmax())]).capitalize()}."
+        placed = target.landmarks or target.colour
+        return self._ask(
+            self._plan.question, self._crop(1.3, 0.45, with_landmark=True) if placed else sighting.view.rgb
+        )
+
+    def means(self) -> str:
+        """The thing in view that serves the need."""
+        sighting, sought = self._sighting, Sought.of(self._target)
+        expected = 0 if sighting.expected is None else sighting.expected
+        odds = [
+            (each + expected).max() - 0.5 * n
+            for n, each in enumerate(sought.by_name(sighting.view, sighting.recogniser))
+        ]
+        if odds and max(odds) > _WORTH_NAMING:
+            return f"You can use the {sought.names[int(np.argmax(odds))]}."
+        prompt = prompts.ANSWER_MEANS.format(question=self._plan.question)
+        return self._models.chat("answer").generate(prompt, [sighting.view.rgb], max_tokens=24).strip()
+
+    def _crop(self, margin: float, smallest: float, *, with_landmark: bool = False) -> Rgb:
+        """The whole frame where the embedding has not found the target, since the chat model may yet."""
+        sighting = self._sighting
+        found = max(
+            [
+                sighting.odds.max() if self._target.name else -99,
+                *(odds.max() for odds in sighting.landmarks[:1]),
+            ]
+        )
+        if found < _UNSURE and not self._target.colour and sighting.expected is None:
+            return sighting.view.rgb
+        return sighting.crop(sighting.patches | (sighting.landmark_patches & with_landmark), margin, smallest)
+
+    def _ask(self, question: str, picture: Rgb) -> str:
+        return (
+            self._models.chat("answer")
+            .generate(prompts.ANSWER.format(question=question), [picture], max_tokens=24)
+            .strip()
+        )
+
+    def _chat_odds(self, prompt: str, options: list[str], picture: Rgb) -> float:
+        return float(
+            logit(np.clip(self._models.chat("answer").choose(prompt, options, [picture])[0], 1e-3, 1 - 1e-3))
+        )

@@ -1,0 +1,156 @@
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from express_eqa.base.regions import REGIONS
+from express_eqa.perception import Landmark, Plan, Target, plan_question
+from express_eqa.perception.colours import BASIC, pixel_colours
+from express_eqa.perception.household import KINDS, usual_rooms
+from express_eqa.perception.planner import normalised
+from tests.support.colour_models import ColourModels
+
+
+def plan(question):
+    return plan_question(question, ColourModels())
+
+
+@pytest.mark.parametrize(
+    ("question", "action", "name", "room"),
+    [
+        ("I can't remember, did I shut the fridge properly?", "state", "fridge", None),
+        ("Bills are up. Is the big light in the study still switched on?", "state", "light", "study"),
+        ("Any violins in the gym?", "check", "violin", "workout room"),
+        ("Is there a towel to dry my hands on when I cook?", "check", "towel", None),
+        ("I want cushions that go with the settee. What colour is it?", "colour", "settee", None),
+        ("what colur is the wardrobe in the bedrom", "colour", "wardrobe", "bedroom"),
+        ("I've lost the vaccum cleaner, any idea where it ended up?", "locate", "vacuum cleaner", None),
+        ("Where is the trash can in the office?", "locate", "trash can", "office"),
+        ("Where did the kids leave the football?", "locate", "football", None),
+        ("Apart from the sofa, how many stools are in the lounge?", "count", "stool", "lounge"),
+        ("How many drawers does the dresser have?", "count", "dresser", None),
+        ("Is the coffee table glass or wood?", "describe", "coffee table", None),
+        ("Is the front door unlocked in the hall?", "describe", "front door", "hallway"),
+        ("What colour are the walls of the laundry room?", "colour", None, "laundry room"),
+        ("Is there something to practise drumming on?", "suggest", "drum set", None),
+    ],
+)
+def test_the_action_the_thing_and_the_room(question, action, name, room):
+    made = plan(question)
+    assert (made.action, [(t.name, t.room) for t in made.targets]) == (action, [(name, room)])
+
+
+def test_a_thing_known_only_by_its_looks_and_its_neighbours():
+    [target] = plan("What's that tall black thing between the grey sofa and the window?").targets
+    sofa, window = (
+        Landmark(relation="near", name="sofa", colour="gray"),
+        Landmark(relation="near", name="window"),
+    )
+    assert target == Target(colour="black", landmarks=(sofa, window))
+
+
+@pytest.mark.parametrize(
+    ("question", "place"),
+    [
+        ("Where is the clock in the green bedroom?", {"room": "bedroom", "room_colour": "green"}),
+        ("Where is the clock in the bedroom with two cribs?", {"room": "bedroom", "room_thing": "crib"}),
+        ("Where is the clock in the upstairs bathroom?", {"room": "bathroom", "storey": "upstairs"}),
+    ],
+)
+def test_what_tells_a_room_from_others(question, place):
+    assert plan(question).targets == (Target(name="clock", **place),)
+
+
+@pytest.mark.parametrize(
+    ("question", "action", "combine", "targets"),
+    [
+        ("Is the sofa the same colour as the bed?", "colour", "same", [("sofa", None), ("bed", None)]),
+        ("Do the two bathrooms have matching towels?", "colour", "same", [("towel", "bathroom")] * 2),
+        ("Which is open, the oven or the dryer?", "state", "which", [("oven", None), ("dryer", None)]),
+        (
+            "Are there more chairs in the gym or the office?",
+            "count",
+            "more",
+            [("chair", "workout room"), ("chair", "office")],
+        ),
+        (
+            "Does the bed in the nursery match the sofa in the lounge?",
+            "colour",
+            "same",
+            [("bed", "bedroom"), ("sofa", "lounge")],
+        ),
+        (
+            "Is there a fan in both the garage and the office?",
+            "check",
+            "all",
+            [("fan", "garage"), ("fan", "office")],
+        ),
+    ],
+)
+def test_comparisons_have_a_target_for_each_side(question, action, combine, targets):
+    made = plan(question)
+    assert (made.action, made.combine, [(t.name, t.room) for t in made.targets]) == (action, combine, targets)
+
+
+@pytest.mark.parametrize(
+    ("question", "whole_home"),
+    [
+        ("How many beds are there in the house?", True),
+        ("How many beds are in the nursery altogether?", False),
+    ],
+)
+def test_only_a_total_needs_the_whole_home(question, whole_home):
+    assert plan(question).whole_home == whole_home
+
+
+@pytest.mark.parametrize(
+    ("question", "state", "yes_or_no"),
+    [
+        ("Did I forget to close the hatch?", "open", True),
+        ("Did the candle get blown out?", "off", True),
+        ("Is the loo seat up or down?", "open", False),
+    ],
+)
+def test_the_state_that_a_yes_means(question, state, yes_or_no):
+    assert (plan(question).state, plan(question).yes_or_no) == (state, yes_or_no)
+
+
+WORDS = "the a my is are which what how many both or and same one with in on of sofa bedroom red room ? , ."
+
+
+@settings(max_examples=150, deadline=None, derandomize=True)
+@given(st.text(max_size=60) | st.lists(st.sampled_from(WORDS.split()), max_size=12).map(" ".join))
+def test_any_text_has_a_plan_that_is_valid(question):
+    made = plan(question)
+    assert Plan.model_validate(made.model_dump()) == made
+
+
+def test_a_very_long_question_is_read_from_its_end():
+    assert plan("Well. " * 10_000 + "Where is the sofa?").targets[0].name == "sofa"
+
+
+def test_a_models_own_words_become_labels():
+    target = Target(name="mug", colour="Dark Grey", room="The master bedroom", room_colour="stripy")
+    [known] = normalised(Plan(action="locate", targets=(target,), question="Where?")).targets
+    assert (known.colour, known.room, known.room_colour) == ("gray", "bedroom", None)
+
+
+def test_a_landmark_narrows_the_rooms_to_search():
+    under_the_table = Target(name="rug", landmarks=(Landmark(relation="under", name="dining table"),))
+    assert next(iter(usual_rooms(Target(name="rug")))) == "living room"
+    assert next(iter(usual_rooms(under_the_table))) == "dining room"
+
+
+def test_the_table_of_things_is_consistent():
+    names = [name for kind in KINDS for name in kind.names]
+    assert len(names) == len(set(names))
+    assert {room for kind in KINDS for room in kind.rooms} <= set(REGIONS)
+    assert {kind.place for kind in KINDS} == {"floor", "top", "wall", "ceiling"}
+
+
+def test_pixels_get_the_names_that_css_gives_them():
+    css = {"red": (255, 0, 0), "green": (0, 128, 0), "blue": (0, 0, 255), "yellow": (255, 255, 0)}
+    css |= {"orange": (255, 165, 0), "pink": (255, 192, 203), "gray": (128, 128, 128), "black": (0, 0, 0)}
+    css |= {"white": (255, 255, 255), "purple": (128, 0, 128), "brown": (139, 69, 19)}
+    named = pixel_colours(np.array([list(css.values())], np.uint8))[0]
+    assert [BASIC[index] for index in named] == list(css)
