@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Iterable
 from string import ascii_uppercase
 
-from express_eqa.perception import uses
+from express_eqa.perception import household, uses
 
 RANK_REGIONS = (
     'Someone at home asks: "{question}"\n'
@@ -68,8 +68,8 @@ def lettered(options: Iterable[str]) -> str:
 
 
 def prompts_hash(with_embeddings: bool) -> str:
-    """Changes whenever a prompt does. Only agents that embed pictures read the table of uses."""
+    """Changes whenever a prompt does. Only agents that embed pictures read the tables of things."""
     prompts = sorted((name, value) for name, value in globals().items() if name.isupper())
     if with_embeddings:
-        prompts.append((uses.USE_ASKED, uses.USES))
+        prompts.append((uses.USE_ASKED, uses.USES, household.KINDS))
     return hashlib.sha256(repr(prompts).encode()).hexdigest()[:16]
