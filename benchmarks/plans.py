@@ -4,7 +4,7 @@
 
 `plan_labels.csv` holds model-made labels for 210 questions of EXPRESS-Bench, OpenEQA (HM3D) and HM-EQA,
 by their place in each file. They were made without sight of any reader's output, after the grammar was
-written. The last column is about needs: whether the first thing looked for is one that the reference answer names.
+written. The last column is about needs: whether the reference answer names the first thing looked for.
 """
 
 import argparse
