@@ -298,6 +298,8 @@ def test_any_field_or_header_can_be_set_or_left_out(monkeypatch):
         "reasoning_effort": "none",
         "chat_template_kwargs": {"enable_thinking": "false"},
         "logprobs": None,
+        "stop_token_ids": ["7"],
+        "user": '"7"',
     }
     with FakeServer(lambda request: f"Yes {request.headers['api-key']}") as server, in_turn("Yes") as other:
         hub = hub_for(
@@ -315,6 +317,8 @@ def test_any_field_or_header_can_be_set_or_left_out(monkeypatch):
         "reasoning_effort": "none",
         "chat_template_kwargs": {"enable_thinking": False},
         "max_completion_tokens": 99,
+        "stop_token_ids": [7],
+        "user": "7",
     }
     assert (first.headers["api-key"], first.key) == ("secret-0123456789", "")
     assert "api-key" not in other.requests[0].headers and "reasoning_effort" not in other.requests[0].body

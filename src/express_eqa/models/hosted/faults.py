@@ -1,7 +1,7 @@
 """What an error from a server means, as far as its status tells.
 
 Known wordings only save a few calls and sharpen a message. A refusal in any other words is traced to its
-cause by trial, in `chat.py`.
+cause by trial, in `adapter.py`.
 """
 
 import json

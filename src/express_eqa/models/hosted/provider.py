@@ -6,6 +6,7 @@ from pydantic import JsonValue
 
 from express_eqa.base.dotted import flatten
 from express_eqa.models.cache import CallCache, call_key
+from express_eqa.models.hosted.adapter import Adapter
 from express_eqa.models.hosted.chat import HostedChat
 from express_eqa.models.hosted.server import Server
 from express_eqa.models.hosted.settings import ServerSettings
@@ -23,7 +24,8 @@ class OpenAi:
         self._name = "openai", model, settings.server_name or settings.url
         self._server = Server(model, settings)
         self._revision = Lazy(self._find_revision)
-        self._chat = Lazy(lambda: HostedChat(self._server, settings, cache, self.fingerprint()))
+        self._adapter = Lazy(lambda: Adapter(self._server, settings, cache, self.fingerprint()))
+        self._chat = Lazy(lambda: HostedChat(self._adapter(), self._server.label, settings))
 
     def reply(self, request: ChatRequest, meter: Meter) -> str:
         return self._chat().reply(request, meter)
@@ -32,17 +34,18 @@ class OpenAi:
         return self._chat().choose(request, options, meter)
 
     def check(self, meter: Meter) -> None:
-        self._chat().probe(meter)
+        self._adapter().probe(meter)
 
     def fingerprint(self) -> object:
         return *self._name, self._revision(), self._settings.fields
 
     def identity(self) -> dict[str, JsonValue]:
         """Run folders get published, and an address may be private, so only its digest is told."""
+        served = self._adapter().dialect.served
         told = {
             "server": self._settings.server_name or call_key(self._settings.url)[:16],
             "revision": self._revision(),
-            "served": self._chat().served and call_key(self._chat().served)[:16],
+            "served": served and call_key(served)[:16],
         }
         fields = {
             key: call_key(value)[:16] if _may_be_secret(key) else value

@@ -33,6 +33,8 @@ def _typed(value: Any) -> Any:
     """The command line and settings files give text, and a server tells `false` from `"false"`."""
     if isinstance(value, dict):
         return {name: _typed(inner) for name, inner in nest(value).items()}
+    if isinstance(value, list):
+        return [_typed(inner) for inner in value]
     if not isinstance(value, str):
         return value
     try:
