@@ -1,20 +1,14 @@
-"""What the local models cost at each precision, and how closely each follows float32.
+"""How closely each precision of the local models follows float32.
 
-python benchmarks/models.py speed
-python benchmarks/models.py agreement ../shared/data/small-house
+python benchmarks/models.py ../shared/data/small-house
 """
 
 import argparse
-import time
-from collections.abc import Callable
-from functools import partial
 from pathlib import Path
-from statistics import median
 
 import numpy as np
 
 from express_eqa.base.geometry import Rgb
-from express_eqa.base.regions import REGIONS
 from express_eqa.benchmarks.question import Question
 from express_eqa.benchmarks.reading import read_questions
 from express_eqa.models.hub import ModelHub
@@ -25,45 +19,6 @@ from express_eqa.world.simulator import Simulator
 PRECISIONS = ["float32", "bfloat16", "int8"]
 WINDOWS = [(x / 5, y / 5, x / 5 + 0.2, y / 5 + 0.2) for x in range(5) for y in range(5)]
 YES_NO = ["Yes", "No"]
-REPEATS = 5
-
-
-def seconds(call: Callable[[], object]) -> float:
-    started = time.perf_counter()
-    call()
-    return time.perf_counter() - started
-
-
-def speed(precision: str) -> dict[str, float]:
-    """Median seconds a call, with the cache off."""
-    hub = ModelHub(ModelSettings(precision=precision, cache=False))
-    hub.check(["answer", "embedding", "entailment"])
-    chat, embedding, entailment = hub.chat("answer"), hub.embedding(), hub.entailment()
-    frames = np.random.default_rng(0).integers(0, 256, (REPEATS + 1, 512, 512, 3), dtype=np.uint8)
-    calls: dict[str, Callable[[int], object]] = {
-        "SigLIP, a frame and 25 windows": lambda i: embedding.embed_image(frames[i], WINDOWS),
-        "SigLIP, a text": lambda i: embedding.embed_texts([f"a photo of a {REGIONS[i]}"]),
-        "SmolVLM2, yes or no on a new frame": lambda i: chat.choose("Is it dark?", YES_NO, [frames[i]]),
-        "SmolVLM2, another prompt on that frame": lambda i: chat.choose(
-            f"Does this picture show a {REGIONS[i]}? Answer yes or no.", YES_NO, [frames[i]]
-        ),
-        "SmolVLM2, 20 tokens about that frame": lambda i: chat.generate(
-            "Describe this picture in detail.", [frames[i]], max_tokens=20
-        ),
-        "BART, a pair": lambda i: entailment.infer(
-            [
-                (
-                    "Where did I leave my bag? It is in the hall.",
-                    f"Where did I leave my bag? In the {REGIONS[i]}.",
-                )
-            ]
-        ),
-    }
-    first = sum(seconds(partial(call, 0)) for call in calls.values())
-    costs = {
-        name: median(seconds(partial(call, i + 1)) for i in range(REPEATS)) for name, call in calls.items()
-    }
-    return costs | {"Loading all three, and the first call of each kind": first}
 
 
 def goal_views(root: Path) -> list[tuple[Question, Rgb]]:
@@ -113,14 +68,11 @@ def agreement(precision: str, views: list[tuple[Question, Rgb]]) -> dict[str, fl
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("measure", choices=["speed", "agreement"])
-    parser.add_argument("root", type=Path, nargs="?", help="a folder of scenes with a questions.json")
+    parser.add_argument("root", type=Path, help="a folder of scenes with a questions.json")
     parser.add_argument("--precisions", nargs="+", choices=PRECISIONS, default=PRECISIONS)
     arguments = parser.parse_args()
-    if arguments.measure == "agreement" and arguments.root is None:
-        parser.error("agreement needs a folder of scenes")
-    measure = speed if arguments.measure == "speed" else partial(agreement, views=goal_views(arguments.root))
-    columns = [measure(precision) for precision in arguments.precisions]
+    views = goal_views(arguments.root)
+    columns = [agreement(precision, views) for precision in arguments.precisions]
     print("| | " + " | ".join(arguments.precisions) + " |\n" + "|---" * (len(columns) + 1) + "|")
     for name in columns[0]:
         print(f"| {name} | " + " | ".join(f"{column[name]:.4g}" for column in columns) + " |")
