@@ -64,7 +64,7 @@ def test_a_wide_lawn_does_not_hide_the_height_of_the_storeys(tmp_path):
     assert (found.up, found.units) == ("y", "cm")
 
 
-DOORS = "Door.001 frontDoor door_leaf Porte_1 Haustür TUER-2 puerta Porta binnendeur Dörr drzwi Dveře ajtó "
+DOORS = "Door.001 frontDoor maindoor Porte_1 Haustür TUER-2 puerta Porta binnendeur Dörr drzwi Dveře ajtó "
 DOORS += "Дверь 门 ドア sweethome3d_opening_on_hinge_1"
 NOT_DOORS = (
     "outdoor_lamp IndoorPlant wall_with_door Texture furniture portrait Struktur support sweethome3d_hinge"

@@ -8,9 +8,10 @@ from fnmatch import fnmatchcase
 from express_eqa.world.meshes.parts import Part
 
 _DOOR = re.compile(
-    r"(?<!out)(?<!in)door|opening on (hinge|rail)"  # The second is Sweet Home 3D's, in every language.
+    r"(?<!out)(?<!\bin)door|opening on (hinge|rail)"  # The second is Sweet Home 3D's, in every language.
     r"|((?<!tex)(?<!struk)tur|tuer|deur|dorr|dør)(en|blatt|blad|flugel)?\b"
-    r"|\b(portes?|battants?|vantail|puertas?|portas?|anta|dor|tu?ere|ture|ovi|drzwi|dvere|ajto|kap[iı]|usa|vrata|pintu)\b"
+    r"|\b(portes?|battants?|vantail|puertas?|portas?|anta|dor|tu?ere|ture"
+    r"|ovi|drzwi|dvere|ajto|kap[iı]|usa|vrata|pintu)\b"
     r"|двер|врат|πορτα|门|門|扉|トア|문|باب|דלת"
 )
 """Without accents or voicing marks."""
