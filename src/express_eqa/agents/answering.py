@@ -99,9 +99,12 @@ def _compare(plan: Plan, sightings: Sequence[Sighting], models: Models) -> str:
         ]
     places = [_place(sighting.target) for sighting in sightings]
     alike = len(set(values)) == 1
-    details = f"both are {values[0]}" if alike and len(values) == 2 else " and ".join(
-        f"{value} {place}" for value, place in zip(values, places, strict=True)
-    )  # fmt: skip
+    if alike:
+        details = f"{'both' if len(values) == 2 else 'all'} are {values[0]}"
+    elif len(set(places)) == 1:
+        details = " and ".join(f"one is {value}" for value in values)
+    else:
+        details = " and ".join(f"{value} {place}" for value, place in zip(values, places, strict=True))
     best = int(np.argmax(amounts))
     if plan.combine == "same":
         return f"{_yes_or_no(alike)}, {details}."

@@ -1,24 +1,26 @@
 """What a sighting shows of its target, asked of whichever can tell: a small model, an embedding, pixels."""
 
 import numpy as np
-from scipy import ndimage
 from scipy.special import logit
 
-from express_eqa.base.geometry import Floats, Rgb
+from express_eqa.base.geometry import Rgb
 from express_eqa.models.protocols import Models
 from express_eqa.perception import prompts
-from express_eqa.perception.colours import BASIC
+from express_eqa.perception.colours import BASIC, colour_weights
+from express_eqa.perception.grammar.mentions import find_mentions, tokenise
 from express_eqa.perception.household import usual_name
 from express_eqa.perception.plan import OPPOSITE, Plan, State
 from express_eqa.perception.recogniser import LABELS
 from express_eqa.perception.sighting import Sighting
 from express_eqa.perception.spotting import Sought
+from express_eqa.perception.states import state_odds
 from express_eqa.text.phrases import with_article
 from express_eqa.text.terms import names, read_terms
 
 _PLAIN_TO_SEE, _WORTH_NAMING = 1.5, -1.5
 """Log odds: of a match that needs no second opinion, and of one worth naming."""
-_SURE_NAME = 0.3
+_SURE_NAME, _LIKELY_NAME = 0.3, -0.15
+_SCREENS = ("tv", "computer", "laptop")
 _UNSURE = -1.0
 
 
@@ -38,41 +40,25 @@ class Inspection:
         return self._ask(self._plan.question, crop)
 
     def colour(self) -> str:
-        reply = self._ask(
-            self._plan.question, self._crop(1.3, 0.3) if self._target.name else self._sighting.view.rgb
-        )
-        return (
-            reply
-            if names(read_terms(reply), "colour")
-            else f"{BASIC[int(self.colour_shares().argmax())].title()}."
-        )
-
-    def colour_shares(self) -> Floats:
-        """Of the basic colours, in the target's pixels."""
-        sighting = self._sighting
-        weights = np.exp(sighting.odds - sighting.odds.max()) * sighting.patches
-        # Its border patches also show what is round it, which is counted out again.
-        around = ndimage.binary_dilation(sighting.patches, np.ones((3, 3), bool)) & ~sighting.patches
-        shares = np.tensordot(weights / weights.sum(), sighting.view.colours, 2)
-        if around.any():
-            shares = shares / (sighting.view.colours[around].mean(axis=0) + 0.5)
-        return np.asarray(shares / shares.sum())
+        """The chat model's, unless the target's pixels hardly have it and are mostly of another."""
+        if self._target.name is None:
+            return self._ask(self._plan.question, self._sighting.view.rgb)
+        reply = self._ask(self._plan.question, self._crop(1.3, 0.3))
+        said, most = names(read_terms(reply), "colour"), max(BASIC, key=self._colour_share)
+        doubted = all(self._colour_share(colour) < 0.05 for colour in said) and self._colour_share(most) > 0.6
+        return f"{most.title()}." if not said or (doubted and most not in ("white", "gray")) else reply
 
     def state_odds(self, state: State) -> float:
         """The log odds of that state against its opposite."""
-        pair = sorted((state, OPPOSITE[state]), key=list(OPPOSITE).index)
+        first = min(state, OPPOSITE[state], key=list(OPPOSITE).index)
         crop = self._crop(1.3, 0.35)
-        if pair[0] == "on":
-            odds = self._chat_odds(
-                prompts.WHICH_STATE.format(subject=self._name, first="on", second="off"), ["On", "Off"], crop
-            )
-        else:
-            embedding = self._models.embedding()
-            photos = embedding.embed_texts(
-                [prompts.STATE_PHOTOS[each].format(thing=self._name) for each in pair]
-            )
-            odds = 100 * float((photos[0] - photos[1]) @ embedding.embed_image(crop)[0])
-        return odds if state == pair[0] else -odds
+        odds = state_odds(first, self._name, crop, self._models.embedding())
+        if odds is None:
+            prompt = prompts.WHICH_STATE.format(subject=self._name, first="on", second="off")
+            odds = self._chat_odds(prompt, ["On", "Off"], crop)
+            if self._name in _SCREENS:
+                odds += 6 * (0.45 - self._colour_share("black") - self._colour_share("gray"))
+        return odds if state == first else -odds
 
     def presence(self) -> float:
         """The log odds that the target is there."""
@@ -101,12 +87,16 @@ class Inspection:
         if target.name:
             return self._ask(self._plan.question, self._crop(1.5, 0.45))
         scores = sighting.candidates.max(axis=(0, 1))
-        if target.colour and scores.max() > _SURE_NAME:
-            return f"{with_article(LABELS[int(scores.argmax())]).capitalize()}."
-        placed = target.landmarks or target.colour
-        return self._ask(
-            self._plan.question, self._crop(1.3, 0.45, with_landmark=True) if placed else sighting.view.rgb
-        )
+        best, placed = int(scores.argmax()), bool(target.landmarks or target.colour)
+        own = f"{with_article(LABELS[best]).capitalize()}."
+        if target.colour and scores[best] > _SURE_NAME:
+            return own
+        picture = self._crop(1.3, 0.45, with_landmark=True) if placed else sighting.view.rgb
+        reply = self._ask(self._plan.question, picture)
+        # The chat model can name anything, but it also names what the embedding sees nowhere.
+        said = [usual_name(m.name) for m in find_mentions(tokenise(f"the {reply}")) if m.kind == "thing"]
+        unseen = said and all(scores[LABELS.index(name)] < scores[best] - 3 for name in said)
+        return own if unseen and target.landmarks and scores[best] > _LIKELY_NAME else reply
 
     def means(self) -> str:
         """The thing in view that serves the need."""
@@ -120,6 +110,13 @@ class Inspection:
             return f"You can use the {sought.names[int(np.argmax(odds))]}."
         prompt = prompts.ANSWER_MEANS.format(question=self._plan.question)
         return self._models.chat("answer").generate(prompt, [sighting.view.rgb], max_tokens=24).strip()
+
+    def _colour_share(self, colour: str) -> float:
+        """Of the target's pixels."""
+        sighting, passing = self._sighting, colour_weights(colour)
+        weights = np.exp(2 * (sighting.odds - sighting.odds.max())) * sighting.patches
+        shares = np.tensordot(weights / weights.sum(), sighting.view.colours, 2)
+        return 1.0 if passing is None else float(shares @ (passing == 1))
 
     def _crop(self, margin: float, smallest: float, *, with_landmark: bool = False) -> Rgb:
         """The whole frame where the embedding has not found the target, since the chat model may yet."""

@@ -46,12 +46,6 @@ CAPTIONS_PREFACE = "On a walk through a home, you saw these views in turn:\n{cap
 REGION_PHOTO = "a photo of a {region} in a home."
 NO_REGION_PHOTO = "a photo of a blank wall."
 THING_PHOTO = "a photo of {thing}."
-STATE_PHOTOS = {
-    "open": "a photo of an open {thing}.",
-    "closed": "a photo of a closed {thing}.",
-    "made": "a photo of a neatly made {thing}.",
-    "unmade": "a photo of a messy unmade {thing}.",
-}
 COMMON_THINGS = (
     "blank wall", "bare floor", "white ceiling", "doorway", "empty room", "door", "window", "curtains",
     "sofa", "armchair", "chair", "dining table", "coffee table", "desk", "bed", "nightstand", "wardrobe",

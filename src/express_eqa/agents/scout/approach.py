@@ -46,7 +46,8 @@ def best_remembered(search: Search, memory: Memory) -> Finding:
     found = [(leads[0], storey) for storey, leads in search.leads_by_storey.items() if leads]
     lead, storey = max(found, key=lambda pair: pair[0].score, default=(None, memory.storey))
     rated = memory.best_views(lead.points) if lead else []
-    if lead and rated and not (search.room_can_answer and lead.score < PRESENT):
-        return Finding(rated[0][1], storey, lead, confidence_in(search, lead, rated[0][1]))
+    if lead and not (search.room_can_answer and lead.score < PRESENT):
+        view = rated[0][1] if rated else memory.view
+        return Finding(view, storey, lead, confidence_in(search, lead, view))
     quality, view = search.best_room_view()
     return Finding(view, memory.storey, None, quality * (1 if search.room_can_answer else 0.3))

@@ -12,10 +12,12 @@ from express_eqa.agents.scout.confidence import confidence_in
 from express_eqa.agents.scout.leads import Lead
 from express_eqa.agents.scout.memory import Memory
 from express_eqa.agents.scout.search import Finding, Search
+from express_eqa.agents.scout.seats import count_chairs
 from express_eqa.agents.scout.settings import ScoutSettings
 from express_eqa.agents.scout.views import View
 from express_eqa.base.contract import Answer, Task, Trace
 from express_eqa.models.protocols import Models
+from express_eqa.perception.household import usual_name
 from express_eqa.perception.plan import Plan
 from express_eqa.perception.sighting import Sighting
 
@@ -59,14 +61,15 @@ def conclude(
         sightings = [
             _sighting(search, finding, memory) for search, finding in zip(searches, findings, strict=False)
         ]
+        if findings and (chairs := _chairs(plan, searches[0], findings[0], memory)):
+            total = chairs
         text = answer_guided(task, plan, sightings, models, total)
     titles = [ANSWER_VIEW, *(f"{ANSWER_VIEW} {number}" for number in range(2, len(views) + 1))]
     pictures = (
         {} if views == [memory.view] else {t: v.observation.rgb for t, v in zip(titles, views, strict=True)}
     )
     reason = f"Answering from the best view of {' and of '.join(search.description for search in searches)}."
-    maps = searches[0].room.layers()
-    return Answer(text, Trace("answer", reason, maps=maps, pictures=pictures), confidence)
+    return Answer(text, Trace("answer", reason, pictures=pictures), confidence)
 
 
 def count_things(searches: list[Search], least: float) -> list[Lead]:
@@ -77,6 +80,17 @@ def count_things(searches: list[Search], least: float) -> list[Lead]:
         if lead.score >= least and all(math.dist(lead.middle, other.middle) > _APART for other in counted):
             counted.append(lead)
     return counted
+
+
+def _chairs(plan: Plan, search: Search, finding: Finding, memory: Memory) -> int | None:
+    """The count by geometry, where the question is of chairs at a table."""
+    table = search.clues.anchor.usual_names[:1] if search.clues.anchor and search.clues.by_landmark else []
+    if plan.action != "count" or plan.combine or finding.lead is None or search.target.colour:
+        return None
+    if usual_name(search.target.name or "") != "chair" or table not in (["dining table"], ["table"]):
+        return None
+    others = [view for quality, view in memory.best_views(finding.lead.points)[:3] if quality > _SHOWS_IT]
+    return count_chairs(finding.lead.points, list(dict.fromkeys([finding.view, *others])))
 
 
 def _at_the_last_step(search: Search, memory: Memory) -> Finding:

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import replace
-from typing import Literal
+from typing import Literal, TypeVar
 
 import numpy as np
 
@@ -20,6 +20,8 @@ from express_eqa.base.contract import Answer, Move, Observation, Task, Trace
 from express_eqa.base.geometry import Vec3
 from express_eqa.models.protocols import Models
 from express_eqa.perception.recogniser import Recogniser
+
+Decision = TypeVar("Decision", Move, Answer)
 
 _STEPS_TO_FINISH = 2
 _ASTRAY = 0.25
@@ -72,18 +74,12 @@ class Scout:
     def act(self, observation: Observation) -> Move | Answer:
         if move := self._take_in(observation):
             return move
-        decision = self._last_move = self._decide(observation)
-        if decision is None:
-            return self._conclude()
-        search = next(iter(self._pending), self._searches[0])
-        trace = replace(
-            decision.trace or Trace(), maps=search.room.layers(), numbers={"best lead": search.score}
-        )
-        return replace(decision, trace=trace)
+        self._last_move = move = self._decide(observation)
+        return self._traced(move) if move else self._traced(self._conclude())
 
     def answer(self, observation: Observation) -> Answer:
         self._take_in(observation)
-        return self._conclude()
+        return self._traced(self._conclude())
 
     @property
     def _pending(self) -> list[Search]:
@@ -106,6 +102,7 @@ class Scout:
         for search in self._pending:
             search.update(effort=_RECALL_EFFORT if self._recalls and self._steps == 1 else 1)
             self._adviser.review(search)
+            self._maps = search.room.layers()
         return None
 
     def _decide(self, observation: Observation) -> Move | None:
@@ -153,6 +150,11 @@ class Scout:
                     other.taken = search.finding
                     other.update()
         return None
+
+    def _traced(self, decision: Decision) -> Decision:
+        trace = decision.trace or Trace()
+        numbers = {f"Lead {n}": search.score for n, search in enumerate(self._searches, 1)}
+        return replace(decision, trace=replace(trace, maps=self._maps, numbers={**numbers, **trace.numbers}))
 
     def _options(self, vantages: Vantages) -> tuple[list[Vantage], float]:
         """The most revealing views for all the targets still sought, and the most that any promises."""

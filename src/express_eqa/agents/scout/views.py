@@ -67,7 +67,7 @@ class View:
         if not len(at):
             return 0.0
         nearness = np.interp(
-            np.median(depth) * widening(self.observation.camera), (0.4, 1.2, 2.5, 8), (0.3, 1, 0.9, 0)
+            np.median(depth) * widening(self.observation.camera), (0.4, 1.2, 2.5, 8), (0.3, 1, 0.9, 0.05)
         )
         edge = np.abs(at.mean(axis=0) - 0.5).max()
         return float(len(at) / len(points) * nearness * np.interp(edge, (0.3, 0.5), (1, 0.4)))
