@@ -11,7 +11,7 @@ import importlib.util
 import os
 import tempfile
 import time
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 from statistics import median
@@ -107,8 +107,12 @@ def measure(embed, chat, clock, repeats):
     for frame in FRAMES[: 1 + repeats]:
         for row, call in calls.items():
             began = clock()
-            with torch.inference_mode(), suppress(ModelFailure if row == WORDS else ()):
-                call(frame)
+            try:
+                with torch.inference_mode():
+                    call(frame)
+            except ModelFailure as failure:
+                if "cut off" not in str(failure):
+                    raise
             seconds[row].append(clock() - began)
     return {row: median(times[1:]) for row, times in seconds.items()}, np.array(vectors)
 
