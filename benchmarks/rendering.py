@@ -1,12 +1,13 @@
-"""Rendering speed: beside Mesa's llvmpipe on the small house, and alone on a scene of HM3D's size.
+"""Rendering speed: beside Mesa's llvmpipe on the small house and on a scene of HM3D's size.
 
-    python benchmarks/rendering.py
+    python benchmarks/rendering.py [--cpu-time]
 
 It needs the outside test data. The comparison also needs `pip install moderngl` and Mesa's EGL
-(Debian: libegl1 and libgl1-mesa-dri). It exits 1 if a target is missed.
+(Debian: libegl1 and libgl1-mesa-dri). It exits 1 if a target is missed. `--cpu-time` is for a busy machine.
 """
 
 import io
+import itertools
 import json
 import multiprocessing
 import os
@@ -31,7 +32,7 @@ REPOSITORY = Path(__file__).parents[1]
 HOUSE = Path(os.environ.get("EQA_TEST_DATA", REPOSITORY.parent / "shared" / "data")) / "small-house"
 SCENE = HOUSE / "hm3d" / "val" / "00900-SmallHouse"
 CAMERA = Camera()
-ROUNDS = 10
+CLOCK, ROUNDS = (time.process_time, 1) if "--cpu-time" in sys.argv else (time.perf_counter, 5)
 NEAR, FAR = 0.01, 1000.0
 TILES = [(20.0 * x, 3.2 * storey, 12.0 * z) for storey in range(3) for x in (0, 1) for z in (0, 1)][:11]
 TEXTURES, TEXTURE_SIDE = 40, 2048
@@ -49,7 +50,10 @@ void main() { pixel = vec4(texture(image, at).rgb * paint, 1); }"""
 
 
 class Mesa:
-    """The same frames through OpenGL: unlit, trilinear, culled, and read back as arrays."""
+    """The same frames through OpenGL: unlit, trilinear, and read back as arrays.
+
+    Back faces are culled and so, as in Habitat, are the parts whose boxes lie outside the view.
+    """
 
     def __init__(self, parts):
         import moderngl
@@ -61,13 +65,16 @@ class Mesa:
         self.program = self.gl.program(vertex_shader=VERTEX_SHADER, fragment_shader=FRAGMENT_SHADER)
         self.textures = {}
         self.draws = [(self._texture(part.material.texture), self._vertex_array(part)) for part in parts]
+        ranges = (zip(part.vertices.min(axis=0), part.vertices.max(axis=0), strict=True) for part in parts)
+        self.corners = np.array([list(itertools.product(*each, [1])) for each in ranges], "f4")
 
     def _texture(self, texture):
-        if texture not in self.textures:
-            pixels = decode_image(texture.image) if texture else np.full((1, 1, 4), 255, np.uint8)
-            self.textures[texture] = self.gl.texture(pixels.shape[1::-1], 4, pixels.tobytes())
-            self.textures[texture].build_mipmaps()
-        return self.textures[texture]
+        image = texture and texture.image
+        if image not in self.textures:
+            pixels = decode_image(image) if image else np.full((1, 1, 4), 255, np.uint8)
+            self.textures[image] = self.gl.texture(pixels.shape[1::-1], 4, pixels.tobytes())
+            self.textures[image].build_mipmaps()
+        return self.textures[image]
 
     def _vertex_array(self, part):
         uvs = np.zeros((len(part.vertices), 2)) if part.uvs is None else part.uvs
@@ -84,7 +91,10 @@ class Mesa:
         self.program["to_clip"].write(to_clip.T.tobytes())
         self.target.use()
         self.target.clear()
-        for texture, vertex_array in self.draws:
+        clipped = self.corners @ to_clip.T
+        points, limit = clipped[..., :3], clipped[..., 3:]
+        outside = ((points > limit).all(axis=1) | (points < -limit).all(axis=1)).any(axis=1)
+        for texture, vertex_array in itertools.compress(self.draws, ~outside):
             texture.use()
             vertex_array.render()
         shape = CAMERA.height, CAMERA.width
@@ -108,9 +118,9 @@ def time_views(renderers):
     for _ in range(ROUNDS):
         for renderer, by_view in zip(renderers, times, strict=True):
             for pose, samples in zip(poses(), by_view, strict=True):
-                start = time.perf_counter()
+                start = CLOCK()
                 renderer.render(pose)
-                samples.append(1000 * (time.perf_counter() - start))
+                samples.append(1000 * (CLOCK() - start))
     return [[statistics.median(samples) for samples in by_view] for by_view in times]
 
 
@@ -128,18 +138,20 @@ def print_accuracy(simulator):
         print(f"  reference view {view}: colour error {error:.2f} of 255, depth within 1 cm on {near:.3%}")
 
 
-def compare_with_mesa():
-    ours = Simulator.open(SCENE)
-    print_accuracy(ours)
+def compare_with_mesa(ours, target):
     try:
-        mesa = Mesa(load_scene(scene_files(SCENE)).drawn)
+        mesa = Mesa(load_scene(ours.files).drawn)
     except Exception as error:
         print(f"  No comparison, since OpenGL did not start: {error}")
         return False
     gap = max(np.abs(ours.render(pose).rgb.astype(int) - mesa.render(pose).rgb).mean() for pose in poses())
     print(f"  OpenGL is {mesa.gl.info['GL_RENDERER']}; mean colour differs from ours by at most {gap:.2f}")
     our_times, mesa_times = time_views([ours, mesa])
-    return report("mean frame (target: OpenGL's)", np.mean(our_times), "ms", np.mean(mesa_times))
+    ratio = np.mean(mesa_times) / np.mean(our_times)
+    print(f"  mean frame {np.mean(our_times):.1f} ms, slowest view {max(our_times):.1f} ms")
+    print(f"  Mesa's mean frame {np.mean(mesa_times):.1f} ms")
+    print(f"  {ratio:.2f} times as fast as Mesa (target {target}){'' if ratio >= target else '  MISSED'}")
+    return ratio >= target
 
 
 def write_large_scene(path):
@@ -167,29 +179,28 @@ def write_large_scene(path):
 
 def measure_large_scene(path):
     """Run in a process of its own, so that the peak memory is the scene's."""
-    start = time.perf_counter()
-    simulator = Simulator.open(path)
-    simulator.render(poses()[0])
-    seconds = time.perf_counter() - start
-    (times,) = time_views([simulator])
+    start = CLOCK()
+    Simulator.open(path).render(poses()[0])
+    seconds = CLOCK() - start
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-    return seconds, peak / 1e9, times
+    return seconds, peak / 1e9
 
 
 def main():
     if not SCENE.is_dir():
         sys.exit(f"{SCENE} is absent: point EQA_TEST_DATA at the outside test data.")
     print(f"Small house, {CAMERA.width} x {CAMERA.height} colour and depth, {thread_count()} threads:")
-    met = [compare_with_mesa()]
+    small = Simulator.open(SCENE)
+    print_accuracy(small)
+    met = [compare_with_mesa(small, 3)]
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "00001-Large" / "Large.glb"
         write_large_scene(path)
         with multiprocessing.get_context("spawn").Pool(1) as pool:
-            seconds, gigabytes, times = pool.apply(measure_large_scene, [path])
-    met.append(report("load and first frame", seconds, "s", 10))
-    met.append(report("peak memory", gigabytes, "GB", 3))
-    met.append(report("mean frame", np.mean(times), "ms", 60))
-    met.append(report("slowest view", max(times), "ms", 60))
+            seconds, gigabytes = pool.apply(measure_large_scene, [path])
+        met.append(report("load and first frame", seconds, "s", 10))
+        met.append(report("peak memory", gigabytes, "GB", 3))
+        met.append(compare_with_mesa(Simulator.open(path), 4))
     sys.exit(not all(met))
 
 

@@ -59,7 +59,7 @@ def test_sync_and_async_vectors_repeat_from_a_seed(dataset, actions):
         return seen
 
     first = walk("sync", 3)
-    assert len({name for step in first for name in step[-1]["scene_id"]}) == 2
+    assert len({name for step in first for name in step[-1].get("scene_id", ()) if name}) == 2
     assert data_equivalence(first, walk("async", 3), exact=True)
     assert not data_equivalence(first, walk("sync", 4))
 

@@ -47,8 +47,8 @@ def test_datasets_loads_it_and_its_actions_replay_to_its_poses_and_frames(datase
     assert (len(rows), done.episodes) == (done.rows, 2)
     for row in rows:
         if row["step"] == 0:
-            seen, info = environment.reset(options={"id": row["id"]})
-        assert (row["question"], row["answer"]) == (info["question"], info["answer"])
+            seen, about = environment.reset(options={"id": row["id"]})
+        assert (row["question"], row["answer"]) == (about["question"], about["answer"])
         assert seen["pose"] == pytest.approx(
             [*row["position"], Pose(row["position"], row["rotation"]).yaw], abs=1e-6
         )

@@ -115,10 +115,11 @@ class Camera(Settings):
 
     def placement(self, pose: Pose) -> tuple[Floats, Floats]:
         """The camera's (3, 3) rotation into the world and its (3,) position, for an agent at `pose`."""
-        cos, sin = math.cos(math.radians(self.tilt_degrees)), math.sin(math.radians(self.tilt_degrees))
-        tilt = np.array([[1.0, 0.0, 0.0], [0.0, cos, -sin], [0.0, sin, cos]])
-        x, y, z = pose.position
-        return pose.matrix @ tilt, np.array([x, y + self.mount_height, z])
+        rotation, (x, y, z) = pose.matrix, pose.position
+        if self.tilt_degrees:
+            cos, sin = math.cos(math.radians(self.tilt_degrees)), math.sin(math.radians(self.tilt_degrees))
+            rotation = rotation @ np.array([[1.0, 0.0, 0.0], [0.0, cos, -sin], [0.0, sin, cos]])
+        return rotation, np.array([x, y + self.mount_height, z])
 
     def project(self, pose: Pose, points: ArrayLike) -> Floats:
         """World points (n, 3) as (column, row, z-depth). Pixel (i, j) spans [i, i + 1) by [j, j + 1).

@@ -8,8 +8,8 @@ from pathlib import Path
 from express_eqa.base.contract import Answer, Move, Observation, Privileges, Trace
 from express_eqa.base.geometry import Frame, Pose, Rgb
 from express_eqa.benchmarks.question import Question
-from express_eqa.env import episode
 from express_eqa.env.decisions import storable
+from express_eqa.env.episode import Episode
 from express_eqa.env.rules import EpisodeRules
 from express_eqa.models.calls import ModelCall, usage_by_role
 from express_eqa.runs import packing
@@ -39,7 +39,7 @@ class RecordedEpisode:
     ) -> None:
         self._began = time.perf_counter()
         earlier = None if after is None else after._episode
-        self._episode: episode.Episode = episode.Episode(
+        self._episode: Episode = Episode(
             simulator, question, rules, seed=seed, privileged=privileged, after=earlier
         )
         self.task, self.budget = self._episode.task, self._episode.budget
@@ -167,10 +167,6 @@ class RecordedEpisode:
         finally:
             # If packing failed, `fail` may follow, and must not count this step twice.
             self._steps.pop()
-
-
-Episode = RecordedEpisode
-"""The earlier name, until its last importer has moved."""
 
 
 def describe_error(error: BaseException) -> str:

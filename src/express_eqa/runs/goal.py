@@ -2,9 +2,8 @@
 
 from collections.abc import Mapping
 
-from express_eqa.base.geometry import Camera, Frame
-from express_eqa.benchmarks.question import Question
-from express_eqa.env import goal as env_goal
+from express_eqa.base.geometry import Frame
+from express_eqa.env.goal import Goal
 from express_eqa.runs.floors import floor_picture_at
 from express_eqa.runs.packing import GOAL_VIEW, PackedEpisode, encode_jpeg, pack_episode
 from express_eqa.runs.records import EpisodeSteps, EpisodeSummary
@@ -13,7 +12,7 @@ from express_eqa.world.simulator import Simulator
 
 def pack_with_goal(
     simulator: Simulator,
-    goal: env_goal.Goal,
+    goal: Goal,
     summary: EpisodeSummary,
     replay: EpisodeSteps,
     last_frame: Frame,
@@ -40,16 +39,3 @@ def pack_with_goal(
     placed = {"steps": tuple(steps), "floor": first_floor, "shortest_path": goal.shortest_path()}
     replay = replay.model_copy(update=placed)
     return pack_episode(summary.model_copy(update=measures), replay, last_frame, files, floor_files)
-
-
-class Goal(env_goal.Goal):
-    """Kept until its last importer has moved to `pack_with_goal`."""
-
-    def __init__(self, simulator: Simulator, question: Question, camera: Camera) -> None:
-        super().__init__(simulator, question, camera)
-        self._simulator = simulator
-
-    def pack(
-        self, summary: EpisodeSummary, replay: EpisodeSteps, last_frame: Frame, files: Mapping[str, bytes]
-    ) -> PackedEpisode:
-        return pack_with_goal(self._simulator, self, summary, replay, last_frame, files)

@@ -92,7 +92,7 @@ class EqaEnv(gymnasium.Env[Arrays, Any]):
             )
         episode = Episode(scene.simulator, question, self._rules, seed=int(self.np_random.integers(2**63)))
         self._under_way, self._ended = (scene, episode, Rewarder(episode, self._weights)), False
-        return self._observe(), self._info()
+        return self._observe(), self._info() | self._about()
 
     def step(self, action: Any) -> tuple[Arrays, float, bool, bool, Info]:
         """Stopping terminates the episode, and the budget's last observation truncates it."""
@@ -109,7 +109,8 @@ class EqaEnv(gymnasium.Env[Arrays, Any]):
         stopped = decision is None
         self._ended = stopped or not episode.steps_left
         reward = rewarder.after_step(stopped)
-        return self._observe(), reward, stopped, self._ended and not stopped, self._info()
+        info = self._info() | self._about() if self._ended else self._info()
+        return self._observe(), reward, stopped, self._ended and not stopped, info
 
     def render(self) -> Rgb | None:
         return self._present()[1].frame.rgb.copy() if self.render_mode else None
@@ -154,11 +155,20 @@ class EqaEnv(gymnasium.Env[Arrays, Any]):
 
     def _info(self) -> Info:
         _, episode, rewarder = self._present()
-        question = episode.question
-        info: Info = {"id": question.id, "scene_id": question.scene_id, "question": episode.task.question}
-        info |= {"answer": question.answer, "path_length": episode.path_length}
+        info: Info = {"path_length": episode.path_length}
         if rewarder.distance is not None:
             info["distance_to_goal"] = rewarder.distance
         if self._ended and rewarder.success is not None:
             info["success"] = rewarder.success
         return info
+
+    def _about(self) -> Info:
+        """Given only first and last, since a vector environment pays for every key of every step."""
+        episode = self._present()[1]
+        question, asked = episode.question, episode.task.question
+        return {
+            "id": question.id,
+            "scene_id": question.scene_id,
+            "question": asked,
+            "answer": question.answer,
+        }

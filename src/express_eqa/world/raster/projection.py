@@ -14,7 +14,7 @@ import numpy as np
 
 from express_eqa.base.geometry import Camera, Floats, Pose
 from express_eqa.world.meshes.parts import Float32s
-from express_eqa.world.raster.compiled import helper
+from express_eqa.world.raster.compiled import helper, kernel
 from express_eqa.world.raster.lanes import LANES, Lanes, ceil, load, to_float64, to_int32, where
 
 _NEAR, _FAR = 0.01, 1000.0
@@ -38,14 +38,29 @@ class View(NamedTuple):
 
 def camera_view(pose: Pose, camera: Camera) -> View:
     rotation, eye = camera.placement(pose)
-    axes = np.empty((3, 4))
-    axes[:, :3], axes[:, 3] = rotation.T, [-axis @ eye for axis in rotation.T]
-    right, up, back = axes
-    across = camera.focal_length * right - (camera.width - 1) / 2 * back
-    down = -camera.focal_length * up - (camera.height - 1) / 2 * back
-    return View(
-        np.array([across, down, -back, [0, 0, 0, 1]]), camera.width, camera.height, 1 / _FAR, 1 / _NEAR
-    )
+    matrix = _camera_matrix(rotation, eye, camera.focal_length, camera.width, camera.height)
+    return View(matrix, camera.width, camera.height, 1 / _FAR, 1 / _NEAR)
+
+
+@kernel
+def _camera_matrix(rotation: Floats, eye: Floats, focal_length: float, width: int, height: int) -> Floats:
+    """Compiled, since numpy's calls on such small arrays would be a tenth of a small frame."""
+    matrix = np.zeros((4, 4))
+    right = up = back = 0.0
+    for axis in range(3):
+        right, up = right - rotation[axis, 0] * eye[axis], up - rotation[axis, 1] * eye[axis]
+        back -= rotation[axis, 2] * eye[axis]
+    for column in range(4):
+        x, y, z = (
+            (rotation[column, 0], rotation[column, 1], rotation[column, 2])
+            if column < 3
+            else (right, up, back)
+        )
+        matrix[0, column] = focal_length * x - (width - 1) / 2 * z
+        matrix[1, column] = -focal_length * y - (height - 1) / 2 * z
+        matrix[2, column] = -z
+    matrix[3, 3] = 1
+    return matrix
 
 
 def plan_view(

@@ -43,8 +43,8 @@ from express_eqa.world.raster.sampling import Colour, bilinear, fetch, mix, near
 _U, _V, _RED, _GREEN, _BLUE, _DIVISOR = range(6)
 _ACROSS, _DOWN, _AT_ORIGIN = 0, LANES, 2 * LANES
 PLANE_TERMS, SURFACE_TERMS = 3 * LANES, BLOCKY + 1
-REMEMBERED = 1024
-"""Triangles whose planes are kept from row to row."""
+REMEMBERED = 256
+"""Triangles whose planes are kept, since most are met again."""
 
 
 class Terms(NamedTuple):
