@@ -25,7 +25,10 @@ ACTIONS = np.random.default_rng(0).integers(1, 4, (EPISODES, LENGTH)).tolist()
 
 
 def first_scene(dataset):
-    from express_eqa.benchmarks.reading import read_questions
+    try:
+        from express_eqa import read_questions
+    except ImportError:
+        from express_eqa.datasets.reading import read_questions  # Where 0.2.0 has it.
 
     questions = read_questions(dataset)
     own = [question for question in questions if question.scene_id == questions[0].scene_id]
