@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 from express_eqa.world.meshes.parts import Part, join_parts, part_bounds, without_unused_vertices
 
 _STRAY_SHARE = 0.03
-_MOST_SAMPLES = 200_000
+_FEWEST_FOR_A_BULK, _MOST_SAMPLES = 8, 200_000
+"""Triangles."""
 
 
 def without_strays(parts: Sequence[Part], margin: float = 1.0) -> list[Part]:
@@ -23,7 +24,7 @@ def without_strays(parts: Sequence[Part], margin: float = 1.0) -> list[Part]:
     ends = np.stack([corners, np.roll(corners, 1, axis=1)], axis=2)
     squares = np.square(ends[:, :, 0] - ends[:, :, 1]).sum(axis=2)
     points, weights = ends[np.arange(len(ends)), squares.argmin(axis=1)], squares.min(axis=1)
-    if not weights.any():
+    if np.count_nonzero(weights) < _FEWEST_FOR_A_BULK:
         return list(parts)
     low, high = np.quantile(
         points.reshape(-1, 3),
