@@ -1,58 +1,103 @@
-"""The results table: every agent on the small house and on unseen generated houses, with both groundings.
+"""The results: each agent on each question set, with both groundings.
 
-    python benchmarks/table.py runs/table
+    python benchmarks/table.py runs/table [--sets NAME ...] [--agents NAME ...]
 
-It takes roughly an hour of two cores. The same command resumes. The small house is left out when the outside
-test data is absent. Tables go to standard output, as Markdown.
+The same command resumes. Without --agents, each set gets the agents that the manual reports, which takes
+about an hour of two cores. The small house is left out when the outside test data is absent. Tables go to
+standard output, as Markdown.
 """
 
 import argparse
 import os
-import subprocess
-import sys
+from dataclasses import dataclass, field
 from pathlib import Path
 
-AGENTS = [
-    "fine-eqa", "goal-view", "spin", "stay", "scout", "frontier", "goal-oriented", "random",
-    "blind", "multi-frame", "socratic",
-]  # fmt: skip
-HOUSES = ["--count", 8, "--seed", 2000, "--questions", 7]
+import express_eqa as eqa
+
+HERE = Path(__file__).parent
+DATA = Path(os.environ.get("EQA_TEST_DATA", HERE.parents[1] / "shared" / "data"))
+HOUSES = {
+    "free-houses": {"seed": 4100, "count": 3},
+    "houses": {"seed": 2000, "count": 8},
+    "scanned-houses": {"seed": 2000, "count": 8, "scan": True},
+    "tall-houses": {"seed": 2000, "count": 4, "storeys": 2},
+}
+ONE_OF_EACH_TYPE = [str(number) for number in range(8 * 14) if number % 14 < 7]
+ON_THE_OTHER_STOREY = [str(number) for number in range(1, 4 * 14, 2)]
+HM_EQA_CAMERA = {"width": 640, "height": 480, "hfov_degrees": 120, "tilt_degrees": -30}
+EXPLORERS = ("scout", "fine-eqa")
+WITH_BOUNDS = (*EXPLORERS, "goal-view", "stay", "blind")
 
 
-def eqa(*arguments):
-    subprocess.run([sys.executable, "-m", "express_eqa", *map(str, arguments)], check=True)
+@dataclass(frozen=True)
+class QuestionSet:
+    houses: str
+    agents: tuple[str, ...]
+    questions: Path | None = None
+    ids: list[str] | None = None
+    overrides: dict = field(default_factory=dict)
 
 
-def question_sets(out):
-    """Each set's name, and the folder that holds its scenes and questions."""
-    data = Path(os.environ.get("EQA_TEST_DATA", Path(__file__).parents[2] / "shared" / "data"))
-    if not (out / "houses" / "questions.json").exists():
-        eqa("houses", *HOUSES, "--out", out / "houses")
-    sets = {"small-house": data / "small-house", "generated": out / "houses"}
-    return {name: root for name, root in sets.items() if root.is_dir()}
+SETS = {
+    "free-worded": QuestionSet("free-houses", WITH_BOUNDS, HERE / "free_worded" / "questions.json"),
+    "several-rooms": QuestionSet("free-houses", ("scout", "blind"), HERE / "free_worded" / "several.json"),
+    "templates": QuestionSet("houses", WITH_BOUNDS, ids=ONE_OF_EACH_TYPE),
+    "small-house": QuestionSet("small-house", WITH_BOUNDS),
+    "scanned": QuestionSet("scanned-houses", EXPLORERS, ids=ONE_OF_EACH_TYPE),
+    "other-storey": QuestionSet("tall-houses", ("scout",), ids=ON_THE_OTHER_STOREY),
+    "hm-eqa-camera": QuestionSet(
+        "houses",
+        EXPLORERS,
+        ids=ONE_OF_EACH_TYPE,
+        overrides={f"protocol.camera.{key}": value for key, value in HM_EQA_CAMERA.items()},
+    ),
+}
 
 
-def run(agent, root, out, workers, *options):
-    common = ["--scenes", root, "--agent", agent, "--out", out, "--workers", workers, "--no-score"]
-    eqa("run", root / "questions.json", *common, *options)
+def scenes_of(name, out):
+    """The folder of a set's houses, made if need be. None for outside data that is absent."""
+    houses = SETS[name].houses
+    if houses not in HOUSES:
+        return DATA / houses if (DATA / houses).is_dir() else None
+    if not (out / houses / "questions.json").exists():
+        eqa.make_houses(out / houses, **HOUSES[houses])
+    return out / houses
+
+
+def run(name, agent, out, folder=None, overrides=None, **options):
+    """Run one agent on one set, unscored, into `out/name/folder`."""
+    chosen, scenes = SETS[name], scenes_of(name, out)
+    settings = eqa.load_settings(overrides={"keep_frames": "last"} | chosen.overrides | (overrides or {}))
+    where = {"scenes": scenes, "out": out / name / (folder or agent), "ids": chosen.ids}
+    return eqa.run(chosen.questions or scenes, agent=agent, settings=settings, score=False, **where, **options).path
+
+
+def evidence_row(path):
+    rows = eqa.results([path])
+    misses = [row for row in rows if row["evidence_seen"] is False]
+    sure = sum((row["confidence"] or 0) >= 0.5 for row in misses)
+    seen = sum(bool(row["evidence_seen"]) for row in rows)
+    return f"| `{path.name}` | {seen} of {len(rows)} ({seen / len(rows):.0%}) | {sure} of {len(misses)} |"
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("out", type=Path)
-    parser.add_argument("--agents", nargs="+", default=AGENTS, choices=AGENTS)
+    parser.add_argument("--sets", nargs="+", default=list(SETS), choices=SETS)
+    parser.add_argument("--agents", nargs="+")
+    parser.add_argument("--groundings", nargs="*", default=["model", "evidence"], help="None leaves scoring out.")
     parser.add_argument("--workers", type=int, default=2)
-    parser.add_argument("--no-score", action="store_true")
+    parser.add_argument("--limit", type=int)
     options = parser.parse_args()
-    sets = question_sets(options.out)
-    for agent in options.agents:
-        for name, root in sets.items():
-            run(agent, root, options.out / name / agent, options.workers)
-    for name in () if options.no_score else sets:
-        for grounding in ("evidence", "model"):
-            print(f"\n## {name}, {grounding} grounding\n", flush=True)
-            runs = [options.out / name / agent for agent in options.agents]
-            eqa("compare", *runs, "--judge", "local", "--grounding", grounding, "--format", "markdown")
+    for name in (name for name in options.sets if scenes_of(name, options.out)):
+        agents, scale = options.agents or SETS[name].agents, {"workers": options.workers, "limit": options.limit}
+        runs = [run(name, agent, options.out, **scale) for agent in agents]
+        print(f"\n## {name}\n\n| Agent | Ended on the evidence | Confident misses |\n|---|---|---|")
+        print(*map(evidence_row, runs), sep="\n", flush=True)
+        for grounding in options.groundings:
+            for path in runs:
+                eqa.score(path, "local", grounding)
+            print(f"\n{eqa.format_comparison(eqa.compare(runs), 'markdown')}", flush=True)
 
 
 if __name__ == "__main__":
