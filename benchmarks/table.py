@@ -8,6 +8,7 @@ standard output, as Markdown.
 """
 
 import argparse
+import logging
 import os
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -89,6 +90,8 @@ def main():
     parser.add_argument("--workers", type=int, default=2)
     parser.add_argument("--limit", type=int)
     options = parser.parse_args()
+    logging.basicConfig(format="%(message)s")
+    logging.getLogger("express_eqa").setLevel(logging.INFO)
     for name in (name for name in options.sets if scenes_of(name, options.out)):
         agents, scale = options.agents or SETS[name].agents, {"workers": options.workers, "limit": options.limit}
         runs = [run(name, agent, options.out, **scale) for agent in agents]
