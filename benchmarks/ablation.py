@@ -34,7 +34,9 @@ def main():
         whole = run(*same, workers=options.workers)
         reduced = run(*same, f"without-{part}", {f"agent.scout.{part}": False}, workers=options.workers)
         print(f"\n## Without {part}\n\n{evidence_row(whole)}\n{evidence_row(reduced)}\n")
-        print(eqa.format_comparison(eqa.compare([whole, reduced], "local", "evidence"), "markdown"), flush=True)
+        print(
+            eqa.format_comparison(eqa.compare([whole, reduced], "local", "evidence"), "markdown"), flush=True
+        )
 
 
 if __name__ == "__main__":

@@ -46,7 +46,9 @@ def main():
             arguments = [houses, "--scenes", houses, "--out", out, "--agent", "scout", *chosen]
             command = [sys.executable, "-m", "express_eqa", "run", *arguments, "--no-score"]
             environment = os.environ | {"PYTHONPATH": str(clone / "src")}
-            subprocess.run([*command, "--set", "models.cache=false"], env=environment, check=True, capture_output=True)
+            subprocess.run(
+                [*command, "--set", "models.cache=false"], env=environment, check=True, capture_output=True
+            )
             print(f"{clone}: {describe(out)}", flush=True)
 
 

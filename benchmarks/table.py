@@ -70,7 +70,9 @@ def run(name, agent, out, folder=None, overrides=None, **options):
     chosen, scenes = SETS[name], scenes_of(name, out)
     settings = eqa.load_settings(overrides={"keep_frames": "last"} | chosen.overrides | (overrides or {}))
     where = {"scenes": scenes, "out": out / name / (folder or agent), "ids": chosen.ids}
-    return eqa.run(chosen.questions or scenes, agent=agent, settings=settings, score=False, **where, **options).path
+    return eqa.run(
+        chosen.questions or scenes, agent=agent, settings=settings, score=False, **where, **options
+    ).path
 
 
 def evidence_row(path):
@@ -86,14 +88,19 @@ def main():
     parser.add_argument("out", type=Path)
     parser.add_argument("--sets", nargs="+", default=list(SETS), choices=SETS)
     parser.add_argument("--agents", nargs="+")
-    parser.add_argument("--groundings", nargs="*", default=["model", "evidence"], help="None leaves scoring out.")
+    parser.add_argument(
+        "--groundings", nargs="*", default=["model", "evidence"], help="None leaves scoring out."
+    )
     parser.add_argument("--workers", type=int, default=2)
     parser.add_argument("--limit", type=int)
     options = parser.parse_args()
     logging.basicConfig(format="%(message)s")
     logging.getLogger("express_eqa").setLevel(logging.INFO)
     for name in (name for name in options.sets if scenes_of(name, options.out)):
-        agents, scale = options.agents or SETS[name].agents, {"workers": options.workers, "limit": options.limit}
+        agents, scale = (
+            options.agents or SETS[name].agents,
+            {"workers": options.workers, "limit": options.limit},
+        )
         runs = [run(name, agent, options.out, **scale) for agent in agents]
         print(f"\n## {name}\n\n| Agent | Ended on the evidence | Confident misses |\n|---|---|---|")
         print(*map(evidence_row, runs), sep="\n", flush=True)
