@@ -10,7 +10,7 @@ from statistics import mean
 
 from express_eqa.base.contract import Answer
 from express_eqa.benchmarks.reading import read_questions
-from express_eqa.scoring.judging import ConfiguredJudge
+from express_eqa.scoring.judges.registry import ConfiguredJudge
 from express_eqa.workflows.run import run
 from express_eqa.workflows.score import score
 
@@ -46,7 +46,7 @@ def main():
     parser.add_argument("--scenes", type=Path)
     options = parser.parse_args()
 
-    questions, judge = read_questions(options.dataset), ConfiguredJudge().judge
+    questions, judge = read_questions(options.dataset), ConfiguredJudge()
     for name, respond in NON_ANSWERS.items():
         marks = [judge.mark(question, respond(question), None).correctness for question in questions]
         print(f"{name}: C* {20 * mean(marks):.1f}")

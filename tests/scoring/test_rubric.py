@@ -1,6 +1,8 @@
 import numpy as np
 import pytest
 
+from express_eqa.scoring.judges.marks import JudgeIdentity
+from express_eqa.scoring.judges.registry import ConfiguredJudge
 from express_eqa.scoring.judges.replies import read_marks
 from express_eqa.scoring.judges.rubric import RubricJudge
 from tests.support.scored_runs import question
@@ -17,6 +19,12 @@ from tests.support.scored_runs import question
         ("I see 2 sofas, so the grounding is 1 and the correctness is 4 out of 5.", 1, 4),
         ("Grounding (0, 0.5 or 1): 0,5\nCorrectness (1-5): 3", 0.5, 3),
         ("0.5, 2", 0.5, 2),
+        ("1/1, 5/5", 1, 5),
+        ("0/1, 2/5", 0, 2),
+        ("Your mark: 0.5 / 1, 3 / 5", 0.5, 3),
+        ("0,5", 0, 5),
+        ("1, 4(The 2 colours are close.)", 1, 4),
+        ("The sofa has 3 seats.\n\n**Your mark:** 1, 5\n\nIt matches.", 1, 5),
         ("Your mark: 1, 5.", 1, 5),
     ],
 )
@@ -33,6 +41,10 @@ def test_marks_are_read_through_prose_and_formatting(reply, grounding, correctne
         "5, 1",
         "1, 5, 3",
         "1-5",
+        "1/2, 3/5",
+        "1/5, 5/5",
+        "1, 4 or 5",
+        "Your mark: 1, 5\nYour mark: 0, 1",
         "grounding: 5\ncorrectness: 1",
         "grounding: 1\ncorrectness: 4.5",
         "grounding: 0.7\ncorrectness: 4",
@@ -50,6 +62,16 @@ def test_marks_are_read_through_prose_and_formatting(reply, grounding, correctne
 def test_a_doubtful_reply_is_refused(reply):
     with pytest.raises(ValueError, match=r"expected|must be"):
         read_marks(reply, with_grounding=True)
+
+
+@pytest.mark.parametrize("reply", ["3", "Your mark: 3", "3/5", "3.", "Mark: 3 (2 of the things)", "3 - partly right"])
+def test_one_mark_is_read(reply):
+    assert read_marks(reply, with_grounding=False).correctness == 3
+
+
+def test_an_ambiguous_grounding_need_not_cost_the_correctness():
+    mark = read_marks("1/2, 3/5", with_grounding=True, partial=True)
+    assert (mark.grounding, mark.correctness) == (None, 3)
 
 
 class Listener:
@@ -81,3 +103,15 @@ def test_without_a_frame_only_correctness_is_asked_for():
     )
     assert (mark.grounding, mark.correctness) == (None, 4)
     assert "grounding" not in model.prompt.lower() and "Azure" in model.prompt
+
+
+def test_the_rubric_is_that_of_the_benchmarks_scale():
+    model = Listener("1")
+    for benchmark, wrong in (("express-bench", "2: it names the wrong"), ("a-eqa", "1: it is a different")):
+        RubricJudge(RubricJudge.Settings(), model).mark(question(0, benchmark=benchmark), "A banana.", None)
+        assert wrong in model.prompt
+
+
+def test_marks_on_the_two_scales_are_stored_apart():
+    usual, other = (ConfiguredJudge("openai:m", questions=[question(0, benchmark=name)]) for name in ("express-bench", "a-eqa"))
+    assert usual.identity == JudgeIdentity(name="openai:m", revision=1) != other.identity

@@ -41,7 +41,7 @@ class WordSpotter:
     def __init__(self, shown):
         self.shown = shown
 
-    def embed_texts(self, texts):
+    def embed_texts(self, texts, fixed=False):
         return np.array([np.random.default_rng(list(text.encode())).normal(size=4096) / 64 for text in texts])
 
     def embed_image(self, image, windows):

@@ -3,7 +3,7 @@
 import time
 
 from express_eqa.models.protocols import ModelFailure
-from express_eqa.scoring.judges.registry import ConfiguredJudge as ConfiguredJudge
+from express_eqa.scoring.judges.registry import ConfiguredJudge
 from express_eqa.scoring.judgments import Judgment, add_judgments, fingerprint
 from express_eqa.scoring.metrics import ScoredEpisode
 from express_eqa.scoring.scored_run import ScoredRun

@@ -97,8 +97,24 @@ def states(terms: Iterable[Term]) -> list[str]:
     return [opposite(term.name) if term.negated else term.name for term in terms if term.kind == "state"]
 
 
-def is_kind_of(specific: str, general: str) -> bool:
-    return specific.endswith(f" {general}") or specific in vocabulary.KINDS_OF.get(general, ())
+def placed(terms: Iterable[Term]) -> list[tuple[str, str]]:
+    """Each relation with the thing that comes next: ("under", "table")."""
+    found, relation = [], None
+    for term in terms:
+        if term.kind == "relation":
+            relation = term.name
+        elif term.kind == "thing" and relation and not term.negated:
+            found.append((relation, term.name))
+            relation = None
+    return found
+
+
+def are_kin(first: str, second: str) -> bool:
+    """Whether two concepts are the same, or one is a kind of the other."""
+    return first == second or any(
+        specific.endswith(f" {general}") or specific in vocabulary.KINDS_OF.get(general, ())
+        for specific, general in ((first, second), (second, first))
+    )
 
 
 def _is_verdict(row: Sequence[str], position: int) -> bool:
@@ -114,6 +130,8 @@ def _term_at(row: Sequence[str], position: int) -> tuple[Term | None, int]:
     word = row[position]
     before = row[position - 1] if position else "."
     after = row[position + 1] if position + 1 < len(row) else "."
+    if word == "make" and "bed" in row[position + 1 : position + 4]:
+        return Term("state", "made"), 1
     if word in _LINKS:
         return Term("link", _LINKS[word]), 1
     if number := leading_number(row[position : position + _LONGEST_NUMBER]):
@@ -135,8 +153,6 @@ def _by_context(before: str, word: str, after: str) -> Term | None:
         ends_phrase = after in _LINKS or after in {"in", "at", "when", "before", "after", "now", "right"}
         return None if ends_phrase else Term("relation", "upon")
     if word == "made" and after not in {"of", "from", "out", "with"}:
-        return Term("state", "made")
-    if word == "make" and after in {"the", "my", "your"}:
         return Term("state", "made")
     describes = following is not None and following.kind in {"colour", "material"}
     if word in {"light", "print", "iron", "step"} and before in {"can", "could", "should", "to"}:

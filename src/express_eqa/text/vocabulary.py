@@ -96,6 +96,8 @@ MATERIALS = _groups("""
     fabric/cloth/textile/upholstery/upholstered/cotton/linen/velvet/wool, stone, marble, granite,
     ceramic/porcelain, tile/tiled, brick, concrete/cement, wicker/rattan, paper/cardboard
 """)
+PARTICULAR_MATERIALS = _words("oak pine walnut steel aluminum brass cotton linen velvet wool")
+"""Each is its group's material, and none is another of them."""
 SHAPES = _groups("round/circular/circle, oval, square, rectangular/rectangle/oblong, triangular/triangle")
 STATES = _groups("""
     open/opened/ajar/drawn back/pulled back/drawn open, closed/shut/close/drawn,
@@ -122,7 +124,7 @@ FILLER = (
         i you we it they he she me us them there here what which where who how when why be been being to of
         for from as if so then than too very quite just only also still already currently now all about up
         down out may might must maybe perhaps probably possibly likely think believe guess see seen seem
-        seems appear appears look looks like visible shown shows show image view scene based answer located
+        seems appear appears look looks like visible shown shows show image images video view scene based answer located
         situated placed positioned mounted sitting sits standing stands lying lies hanging hangs hang hung
         resting found find kept keep put place leave left use used using turn turned switched go get try
         make made take please sure well yes color colour colors colours colored coloured hue shade shades

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Sequence
 
-from express_eqa.scoring.judges.closed_answers import verdicts
 from express_eqa.scoring.judges.screening import without_appeals
 from express_eqa.text.terms import words
+from express_eqa.text.verdicts import verdicts
 
 _LETTER = re.compile(r"(?i:(?:the )?(?:answer|option|choice)(?: is)?:? *)?[(*]*([A-Za-z])(?:[).:*]|$)")
 

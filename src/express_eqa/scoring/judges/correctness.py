@@ -1,95 +1,106 @@
-"""The local judge's correctness mark: content checks first, and entailment for what they leave open."""
+"""The local judge's correctness: a few exact rules, and a fitted model for all that they leave open."""
 
-import re
+from collections.abc import Sequence
+from functools import partial
 
-from express_eqa.models.protocols import EntailmentModel
-from express_eqa.scoring.judges.closed_answers import (
-    GUESSES,
-    Exchange,
-    is_yes_or_no,
-    mark_attribute,
-    mark_count,
-    mark_yes_or_no,
-    verdicts,
-)
-from express_eqa.scoring.judges.marks import Mark
-from express_eqa.scoring.judges.open_answers import lists_guesses, mark_place, mark_things, news
+from express_eqa.benchmarks.question import Scale
+from express_eqa.models.protocols import EntailmentModel, ModelFailure, SentenceModel
+from express_eqa.scoring.judges.case import Case
+from express_eqa.scoring.judges.features import Features, backward_features, claim_of, cut, features_of, gist
+from express_eqa.scoring.judges.fitted import RELATED, Reading, fitted
+from express_eqa.scoring.judges.guesses import without_guesses
+from express_eqa.scoring.judges.marks import RIGHT, Mark
+from express_eqa.scoring.judges.rules import GUESSES, NO_ANSWER, mark_by_rule, side_taken
 from express_eqa.scoring.judges.screening import answering_part
-from express_eqa.text.terms import Kind, Term, read_terms, words
-from express_eqa.text.vocabulary import NEGATIONS
+from express_eqa.text.language import is_foreign
+from express_eqa.text.terms import words
 
-_NO_ANSWER = Mark(1, "it does not answer")
-_ASKS_FOR: dict[Kind, str] = {
-    "colour": r"\b(colou?rs?|hue|shade)\b",
-    "material": r"\b(made (of|from|out)|materials?|composition)\b",
-    "shape": r"\bshape\b",
-    "state": r"\bor\b|\b(state|status)\b",
-}
-_SURE = 0.7
+_FOREIGN = (
+    "the local judge reads English only. Give --judge a hosted model, or set judge.multilingual=true "
+    "with a multilingual models.entailment"
+)
+_SURE = 0.5
 
 
-def mark_correctness(question: str, reference: str, response: str, entailment: EntailmentModel) -> Mark:
-    """From 1 to 5. `entailment` is called only where the rules cannot tell."""
-    if words(response) and words(response) == words(reference):
-        return Mark(5, "the reference's words")
-    exchange = Exchange(question, reference, answering_part(question, response))
-    if not exchange.response:
-        return _NO_ANSWER
-    if _says_the_same(exchange):
-        return Mark(5, "the reference's content")
-    # After a plain yes or no, a list is detail and not a hedge.
-    decided = is_yes_or_no(question, reference) and len(verdicts(exchange.response)) == 1
-    if not decided and lists_guesses(exchange):
-        return GUESSES
-    return _mark_closed(exchange) or _mark_open(exchange) or _mark_by_entailment(exchange, entailment)
+def _is_unrelated(features: Features) -> bool:
+    """It shares no word or meaning with the reference, and neither says nor contradicts it."""
+    apart = not features["share of the response"] and features["similarity"] < RELATED
+    return apart and max(features["entails"], features["contradicts"]) < 0
 
 
-def _says_the_same(exchange: Exchange) -> bool:
-    """The same concepts, in the same order and equally negated. A leading yes or no may be left out."""
+class Marker:
+    """`multilingual` says that the entailment model reads other languages than English."""
 
-    def content(text: str) -> tuple[list[Term], bool]:
-        claim = re.sub(r"^\W*(yes|no)\s*[,.!]", "", text, flags=re.IGNORECASE)
-        terms = [term for term in read_terms(claim) if term.kind != "link" or term.name == "or"]
-        return terms, bool(NEGATIONS & set(words(claim)))
+    def __init__(
+        self, entailment: EntailmentModel, sentences: SentenceModel, multilingual: bool = False
+    ) -> None:
+        self._entailment = entailment
+        self._sentences = sentences
+        self._multilingual = multilingual
 
-    wanted, given = content(exchange.reference), content(exchange.response)
-    return bool(wanted[0]) and wanted == given and verdicts(exchange.response) <= verdicts(exchange.reference)
+    def mark(self, question: str, references: Sequence[str], response: str, scale: Scale) -> Mark:
+        found = self.read(question, references, response, scale)
+        if isinstance(found, Mark):
+            return found
+        mark, chance = fitted().mark(found, scale)
+        if mark < RIGHT and found.listed_guesses:
+            return GUESSES
+        if mark < 3 and scale == "express-bench":
+            # This scale keeps its 1 for the opposite and for no answer.
+            mark = max(mark, 1 + found.names_something)
+        return Mark(mark, f"the chance that it means the reference is {100 * chance:.0f}%")
 
+    def read(self, question: str, references: Sequence[str], response: str, scale: Scale) -> Mark | Reading:
+        """The mark, where it can be given without the fitted model."""
+        question, references = question.strip(), list(dict.fromkeys(text.strip() for text in references))
+        if words(response) and words(response) in map(words, references):
+            return Mark(5, "the reference's words")
+        answer = answering_part(question, response)
+        if not answer:
+            return NO_ANSWER
+        first = Case(question, references[0], answer)
+        if any(map(is_foreign, (question, references[0], answer))):
+            return self._foreign(question, references, answer)
+        kept = answer if first.is_yes_or_no else without_guesses(first)
+        cases = [Case(question, reference, kept) for reference in references]
+        adds = any(case.added(case.said) for case in cases)
+        if kept != answer and not adds:
+            return GUESSES
+        marks = [mark_by_rule(case, scale) or self._by_side(case) for case in cases]
+        best = max(filter(None, marks), default=None)
+        if best and (all(marks) or best.correctness >= RIGHT):
+            return best if kept == answer or best.correctness >= RIGHT else GUESSES
+        if not adds and first.added(first.wanted):
+            return NO_ANSWER
+        named = any(term.kind not in {"word", "verb"} and not term.negated for term in first.added(first.said))
+        features, shown = features_of(cases, self._entailment, self._sentences)
+        if not named and _is_unrelated(features):
+            return GUESSES if kept != answer else NO_ANSWER
+        return Reading(features, partial(backward_features, shown, self._entailment), named, kept != answer)
 
-def _mark_closed(exchange: Exchange) -> Mark | None:
-    asked = " ".join(words(exchange.question))
-    if re.search(r"\bhow many\b|\bnumber of\b", asked) and (mark := mark_count(exchange)):
-        return mark
-    if is_yes_or_no(exchange.question, exchange.reference):
-        return mark_yes_or_no(exchange)
-    added = {term.kind for term in news(exchange.wanted, exchange)} - {"shade"}
-    for kind, pattern in _ASKS_FOR.items():
-        if (re.search(pattern, asked) or added == {kind}) and (mark := mark_attribute(exchange, kind)):
-            return mark
-    return None
+    def _by_side(self, case: Case) -> Mark | None:
+        """For a yes or no that is only implied."""
+        if not case.is_yes_or_no:
+            return None
+        truth = self._side(case, case.reference, cut(case.reference))
+        side = self._side(case, case.response, gist(case).response)
+        if truth is None or (side is None and case.added(case.wanted) and case.added(case.said)):
+            return None
+        if side is None:
+            return NO_ANSWER
+        return Mark(5, "it implies the same answer") if side == truth else Mark(1, "it implies the opposite")
 
+    def _side(self, case: Case, text: str, short: str) -> bool | None:
+        if (side := side_taken(case, text)) is not None:
+            return side
+        against, _, towards = self._entailment.infer([(short, claim_of(case))])[0]
+        return bool(towards > against) if max(against, towards) >= _SURE else None
 
-def _mark_open(exchange: Exchange) -> Mark | None:
-    asks_where = "where" in words(exchange.question) or (
-        [term.kind for term in exchange.wanted[:1]] == ["relation"]
-        and re.match(r"(it|they) (is|are) ", " ".join(words(exchange.reference))) is not None
-    )
-    if asks_where and (mark := mark_place(exchange)) and mark.correctness > 2:
-        return mark
-    if not news(exchange.said, exchange):
-        return _NO_ANSWER
-    if is_yes_or_no(exchange.question, exchange.reference):
-        return None
-    return mark_place(exchange) if asks_where else mark_things(exchange)
-
-
-def _mark_by_entailment(exchange: Exchange, entailment: EntailmentModel) -> Mark:
-    """The response must imply the reference. The other way round, any vague sentence would pass."""
-    reference = f"{exchange.question} {exchange.reference}"
-    response = f"{exchange.question} {exchange.response}."
-    contradicts, _, implies = entailment.infer([(response, reference)])[0]
-    if implies >= _SURE:
-        return Mark(4, "it implies the reference")
-    if is_yes_or_no(exchange.question, exchange.reference):
-        return Mark(1, "the opposite answer") if contradicts >= _SURE else _NO_ANSWER
-    return Mark(2, "it does not imply the reference")
+    def _foreign(self, question: str, references: Sequence[str], answer: str) -> Mark:
+        """By entailment alone, since the rules and the fitted model count English words."""
+        if not self._multilingual:
+            raise ModelFailure(_FOREIGN)
+        pairs = [(cut(f"{question} {answer}"), cut(f"{question} {reference}")) for reference in references]
+        if self._entailment.infer(pairs)[:, 2].max() >= _SURE:
+            return Mark(5, "it implies the reference")
+        return Mark(1, "it does not imply the reference")

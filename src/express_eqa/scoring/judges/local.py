@@ -1,30 +1,27 @@
-"""The default judge: small open models, and rules wherever rules are enough."""
+"""The default judge: a few rules, and small open models."""
 
+from express_eqa.base import schema
 from express_eqa.base.geometry import Rgb
 from express_eqa.benchmarks.question import Question
+from express_eqa.benchmarks.registry import rules_of
 from express_eqa.models.protocols import Models
-from express_eqa.scoring.judges.correctness import mark_correctness
-from express_eqa.scoring.judges.marks import Mark, grounding_mark
-from express_eqa.scoring.judges.sight import Sight
-
-LOCAL = "local"
+from express_eqa.scoring.judges.correctness import Marker
+from express_eqa.scoring.judges.marks import Mark
 
 
 class LocalJudge:
-    version = "1"
+    """It has no `ground`, and so is grounded by `Sight`, like any judge without one."""
+
+    version = "2"
     reads_frame = False
 
-    def __init__(self, models: Models) -> None:
-        self._entailment = models.entailment()
-        self._sight = Sight(models.embedding())
+    class Settings(schema.Settings):
+        multilingual: bool = False
+        """`models.entailment` reads other languages. Otherwise what is not English is left unjudged."""
+
+    def __init__(self, settings: Settings, models: Models) -> None:
+        self._marker = Marker(models.entailment(), models.sentences(), settings.multilingual)
 
     def mark(self, question: Question, response: str, frame: Rgb | None) -> Mark:
         references = (question.answer, *question.extra_answers)
-        marks = (
-            mark_correctness(question.question, answer, response, self._entailment) for answer in references
-        )
-        return max(marks, key=lambda mark: mark.correctness)
-
-    def ground(self, question: Question, response: str, frame: Rgb, correctness: int) -> float:
-        seen = self._sight.shows_subject(question.question, question.answer, frame)
-        return grounding_mark(seen, correctness)
+        return self._marker.mark(question.question, references, response, rules_of(question).scale)

@@ -18,6 +18,7 @@ from express_eqa.benchmarks.question import Question
 from express_eqa.benchmarks.registry import rules_of
 from express_eqa.models.hub import ModelHub
 from express_eqa.models.protocols import ModelFailure
+from express_eqa.models.providers import PROVIDERS
 from express_eqa.models.settings import ModelSettings
 from express_eqa.scoring.judges.marks import Judge, JudgeIdentity, Mark, grounding_mark
 from express_eqa.scoring.judges.sight import Sight
@@ -89,10 +90,6 @@ class ConfiguredJudge:
         self.reads_frame: bool = getattr(self._judge, "reads_frame", True)
         """Whether `mark` wants the frame even where the evidence boxes give the grounding."""
         self.identity = self._identify(component, own, questions)
-
-    @property
-    def judge(self) -> "ConfiguredJudge":
-        return self
 
     def check(self) -> None:
         """Raise EqaError now if a chat model cannot work. The other models may never be needed."""
@@ -174,9 +171,8 @@ def _resolve(spec: JudgeSpec, settings: ModelSettings) -> tuple[Component, Model
         spec = settings.endpoint("judge").model if chosen else _PAPERS_MODEL
     if isinstance(spec, str):
         provider, _, model = spec.partition(":")
-        if provider in ("openai", "hf") and model.strip():
-            judge = settings.judge.model_copy(update={"model": spec})
-            return JUDGES.resolve(PAPER), settings.model_copy(update={"judge": judge})
+        if model.strip() and provider in (*PROVIDERS["chat"].names(), *settings.providers):
+            return JUDGES.resolve(PAPER), settings.with_model("judge", spec)
         if not model.isidentifier() and spec not in JUDGES.names():
             raise unknown_name(
                 "judge", spec, [*JUDGES.names(), "openai:MODEL", "hf:REPO_OR_FOLDER", "module:Class"]

@@ -7,6 +7,7 @@ from express_eqa.base import schema
 from express_eqa.base.geometry import Rgb
 from express_eqa.benchmarks.question import Question
 from express_eqa.benchmarks.registry import rules_of
+from express_eqa.models.messages import Message
 from express_eqa.models.protocols import ModelFailure, Models
 from express_eqa.scoring.judges.marks import Mark
 from express_eqa.scoring.judges.prompt_file import PromptPath
@@ -82,8 +83,6 @@ class RubricJudge:
             images = [] if frame is None else [frame]
             prompt = _rubric(question, response) + (_WITH_PICTURE if images else _WITHOUT_PICTURE)
             return read(self._model.generate(prompt, images, max_tokens=96, check=read))
-        from express_eqa.models.messages import Message
-
         template = self._file.template_for(question)
         if rules_of(question).scale == "openeqa":
             response = _to_last_full_stop(response)

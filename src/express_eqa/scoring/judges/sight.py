@@ -1,5 +1,6 @@
 """Whether a frame shows what a question is about, by an image-text embedding model."""
 
+import re
 from collections.abc import Sequence
 from functools import cached_property
 
@@ -10,6 +11,7 @@ from express_eqa.base.geometry import Rgb
 from express_eqa.base.regions import REGIONS, UNKNOWN_REGION
 from express_eqa.models.protocols import EmbeddingModel, Window
 from express_eqa.scoring.judges.subjects import subjects_of
+from express_eqa.text.phrases import sentences
 from express_eqa.text.rooms import UNLABELLED_ROOMS
 
 _WINDOWS: tuple[Window, ...] = tuple(
@@ -25,11 +27,11 @@ _COMMON_THINGS = (
 )  # fmt: skip
 _ROOMS = (*(region for region in REGIONS if region != UNKNOWN_REGION), *UNLABELLED_ROOMS)
 
-# In hundredths of a cosine, set for SigLIP 2 on the generated houses of seeds 100 to 107.
-_LEAST_LEAD = 5.0
-_MOST_ROOM_LAG = 1.0
-# Kept low, since a view in an open-plan home may look like the next room.
-_ROOM_WEIGHT = 0.5
+# Log odds for each hundredth of a cosine of SigLIP 2. They were fitted by logistic regression on real frames
+# of the homes that are not held out, six of EXPRESS-Bench's goal views, and six generated houses.
+_MATCH, _MATCH_LEAD, _SUBJECT_LEAD, _ROOM_LAG = 0.2, 0.69, 0.24, -0.46
+_LEAST = 9.5
+_VERDICT = re.compile(r"^(yes|no)\b\W*")
 
 
 class Sight:
@@ -37,19 +39,25 @@ class Sight:
         self._model = model
 
     def shows_subject(self, question: str, reference: str, frame: Rgb) -> bool:
-        """Each subject's lead over the average household thing is taken in its best window.
+        """Some window must match the question and its reference far better than it does the average thing.
 
-        The mean lead must be high enough, and higher where the frame looks like another room.
+        A named subject that stands out counts for the frame, and the look of another room against it.
         """
         things, room = subjects_of(question, reference)
         views = 100 * self._model.embed_image(frame, _WINDOWS)
+        usual = views @ self._average_thing
+        caption = f"{sentences(question)[0]} {_VERDICT.sub('', reference.lower())}"
+        names = [thing.wording for thing in things] or [room or question]
+        similarities = views @ self._model.embed_texts([caption, *map(_photo_of, names)]).T
+        leads = similarities - usual[:, None]
         rooms = self._rooms @ views[0]
-        room_lag = float(rooms.max() - rooms[_ROOMS.index(room)]) if room else 0.0
-        if room and not things:
-            return room_lag <= _MOST_ROOM_LAG
-        subjects = self._embed([thing.wording for thing in things] or [question])
-        leads = (views @ (subjects - self._average_thing).T).max(axis=0)
-        return float(leads.mean()) - _ROOM_WEIGHT * room_lag >= _LEAST_LEAD
+        score = (
+            _MATCH * similarities[:, 0].max()
+            + _MATCH_LEAD * leads[:, 0].max()
+            + _SUBJECT_LEAD * leads[:, 1:].max()
+            + _ROOM_LAG * (rooms.max() - rooms[_ROOMS.index(room)] if room else 0.0)
+        )
+        return bool(score >= _LEAST)
 
     @cached_property
     def _average_thing(self) -> NDArray[np.float32]:
@@ -61,4 +69,8 @@ class Sight:
         return self._embed(_ROOMS)
 
     def _embed(self, names: Sequence[str]) -> NDArray[np.float32]:
-        return self._model.embed_texts([f"a photo of a {name}." for name in names])
+        return self._model.embed_texts([_photo_of(name) for name in names], fixed=True)
+
+
+def _photo_of(name: str) -> str:
+    return f"a photo of a {name}."
