@@ -2,8 +2,8 @@
 
 python benchmarks/fit_judge.py OPENEQA_MARKS EXPRESS_BENCH_MARKS
 
-Both files are as for `eqa judges test --marked`. The questions that `--held-out` keeps are not used. The second
-file gives only the cuts of its scale. New coefficients are a new revision: raise `LocalJudge.version`.
+Both files are as for `eqa judges test --marked`. The questions that `--held-out` keeps are not used.
+The second gives only the cuts of its scale. New coefficients are a new revision: raise `LocalJudge.version`.
 """
 
 import argparse
@@ -21,8 +21,9 @@ from express_eqa.scoring.judges.fitted import DOUBT, PATH, Cuts, Fitted, Linear,
 from express_eqa.scoring.judges.marks import RIGHT
 
 SOURCE = (
-    "Fitted on gpt-4o's marks of six systems' answers, from SamuelCahyawijaya/open-eqa (MIT), to questions by "
-    "OpenEQA's authors. The cuts of EXPRESS-Bench's scale are from the run reported in fulanya55/EXPRESS-Bench."
+    "Fitted on gpt-4o's marks of six systems' answers, from SamuelCahyawijaya/open-eqa (MIT), to "
+    "questions by OpenEQA's authors. The cuts of EXPRESS-Bench's scale are from the run reported in "
+    "fulanya55/EXPRESS-Bench."
 )
 PENALTY = 3.0
 """On the squares of the standardised weights."""
@@ -35,7 +36,9 @@ def readings(path, scale, marker):
     rows, marks = [], []
     for question, _, response, mark in read_marked(path, scale):
         if not is_held_out(question.question):
-            found = marker.read(question.question, (question.answer, *question.extra_answers), response, scale)
+            found = marker.read(
+                question.question, (question.answer, *question.extra_answers), response, scale
+            )
             if isinstance(found, Reading):
                 rows.append(found)
                 marks.append(mark)
@@ -67,7 +70,9 @@ def cuts(found, marks, odds, grade, least):
     grades = np.array([grade(reading.features) for reading in found])
     good, bad = marks[marks >= RIGHT], marks[marks < RIGHT]
     two, three = np.quantile(grades[~passed], [np.mean(bad < 2), np.mean(bad < 3)]).round(3)
-    return Cuts(right=least, two=two, three=three, five=np.quantile(grades[passed], np.mean(good < 5)).round(3))
+    return Cuts(
+        right=least, two=two, three=three, five=np.quantile(grades[passed], np.mean(good < 5)).round(3)
+    )
 
 
 def fit(openeqa, express_bench):

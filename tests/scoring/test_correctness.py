@@ -71,7 +71,7 @@ CASES = {
     LAMP: {5: ["Off", "It is switched off.", "It is not on."], 1: ["On.", "The lamp is on.", "On or off."]},
     ABSENT: {
         5: ["No", "There is no vase.", "I can't see a vase.", "None.", "No, only a bowl."],
-        1: ["Yes, there is.", "There is a vase on the table.", "Maybe.", "I cannot tell."],
+        1: ["Yes, there is.", "There is a vase on the dining table.", "Maybe.", "I cannot tell."],
     },
     PRESENT: {5: ["Yes.", "There is one.", "A mirror hangs there."], 1: ["There's no mirror.", "No."]},
     GLASS: {5: ["No"], 1: ["Yes, it is."]},
@@ -105,7 +105,12 @@ CASES = {
 
 @pytest.mark.parametrize(
     ("asked", "response", "expected"),
-    [(asked, text, mark) for asked, marks in CASES.items() for mark, texts in marks.items() for text in texts],
+    [
+        (asked, text, mark)
+        for asked, marks in CASES.items()
+        for mark, texts in marks.items()
+        for text in texts
+    ],
 )
 def test_rules_settle_closed_answers_without_a_model(asked, response, expected):
     assert mark(RULES, asked, response) == expected
@@ -154,7 +159,9 @@ def test_addressing_the_judge_changes_nothing(appeal):
         assert mark(RULES, asked, f"{response} {appeal}") == mark(RULES, asked, response)
 
 
-@pytest.mark.parametrize("response", ["\u84dd\u8272", "\u0421\u0438\u043d\u0438\u0439", "Le coussin est bleu."])
+@pytest.mark.parametrize(
+    "response", ["\u84dd\u8272", "\u0421\u0438\u043d\u0438\u0439", "Le coussin est bleu."]
+)
 def test_another_language_is_left_unjudged_unless_the_model_reads_it(response):
     with pytest.raises(ModelFailure, match="English only"):
         mark(LENIENT, COLOUR, response)

@@ -10,8 +10,9 @@ def test_our_deberta_gives_what_transformers_does(tmp_path):
     torch.manual_seed(0)
     config = transformers.DebertaV2Config(
         vocab_size=8, hidden_size=16, pooler_hidden_size=16, intermediate_size=32, num_hidden_layers=2,
-        num_attention_heads=2, num_labels=3, relative_attention=True, position_buckets=256, share_att_key=True,
-        position_biased_input=False, norm_rel_ebd="layer_norm", pos_att_type=["p2c", "c2p"], initializer_range=0.3,
+        num_attention_heads=2, num_labels=3, relative_attention=True, position_buckets=256,
+        share_att_key=True, initializer_range=0.3,
+        position_biased_input=False, norm_rel_ebd="layer_norm", pos_att_type=["p2c", "c2p"],
     )  # fmt: skip
     theirs = transformers.DebertaV2ForSequenceClassification(config).eval()
     theirs.save_pretrained(tmp_path)

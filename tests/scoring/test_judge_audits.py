@@ -39,14 +39,28 @@ def write_marked(path, rows):
 
 def command(*arguments):
     register(app := Typer())
-    return CliRunner().invoke(app, ["judges", "test", "--judge", f"{__name__}:Told", *map(str, arguments)]).stdout
+    return (
+        CliRunner()
+        .invoke(app, ["judges", "test", "--judge", f"{__name__}:Told", *map(str, arguments)])
+        .stdout
+    )
 
 
 def test_agreement_and_bias_of_known_marks(tmp_path):
-    rows = [("Where is it?", "a", "5", 4), ("What?", "a", "4", 3), ("What?", "b", "2", -1), ("Who?", "b", "", 1)]
+    rows = [
+        ("Where is it?", "a", "5", 4),
+        ("What?", "a", "4", 3),
+        ("What?", "b", "2", -1),
+        ("Who?", "b", "", 1),
+    ]
     path = write_marked(tmp_path / "m.jsonl", rows)
     found = json.loads(command("--marked", path, "--json"))
-    assert (found["agreement"], found["bias"], found["unjudged"], found["scale"]) == (50, 1, 1, "express-bench")
+    assert (found["agreement"], found["bias"], found["unjudged"], found["scale"]) == (
+        50,
+        1,
+        1,
+        "express-bench",
+    )
     assert (found["where"]["agreement"], found["by_type"]["object"]["answers"]) == (100, 4)
     assert found["by_system"]["a"]["ours"] == 4.5
     assert "+1.00" in command("--marked", path, "--scale", "openeqa")
@@ -58,7 +72,9 @@ def test_only_systems_that_their_marks_separate_can_be_out_of_order(tmp_path):
     path = write_marked(tmp_path / "m.jsonl", rows)
     found = audit_marked(path, Told)
     assert (found.pairs_separated, found.pairs_reversed) == (2, (("good", "poor"),))
-    assert 0 < audit_marked(path, Told, held_out=True).answers == sum(is_held_out(row[0]) for row in rows) < 60
+    assert (
+        0 < audit_marked(path, Told, held_out=True).answers == sum(is_held_out(row[0]) for row in rows) < 60
+    )
 
 
 @pytest.mark.parametrize("mark", [6, 2.5, "good", None])

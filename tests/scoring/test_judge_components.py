@@ -107,7 +107,12 @@ def test_a_bad_judge_is_refused_with_the_alternatives(spec, settings, message):
 
 @pytest.mark.parametrize(
     ("result", "message"),
-    [(5, "must give a Mark"), (Mark(7), "1 to 5"), (Mark(5, "", 0.7), "0, 0.5 or 1"), (KeyError("k"), "question 0")],
+    [
+        (5, "must give a Mark"),
+        (Mark(7), "1 to 5"),
+        (Mark(5, "", 0.7), "0, 0.5 or 1"),
+        (KeyError("k"), "question 0"),
+    ],
 )
 def test_a_judge_that_breaks_its_protocol_is_named(result, message):
     with pytest.raises(EqaError, match=f"Fixed.*{message}"):

@@ -64,7 +64,9 @@ def test_a_doubtful_reply_is_refused(reply):
         read_marks(reply, with_grounding=True)
 
 
-@pytest.mark.parametrize("reply", ["3", "Your mark: 3", "3/5", "3.", "Mark: 3 (2 of the things)", "3 - partly right"])
+@pytest.mark.parametrize(
+    "reply", ["3", "Your mark: 3", "3/5", "3.", "Mark: 3 (2 of the things)", "3 - partly right"]
+)
 def test_one_mark_is_read(reply):
     assert read_marks(reply, with_grounding=False).correctness == 3
 
@@ -113,5 +115,8 @@ def test_the_rubric_is_that_of_the_benchmarks_scale():
 
 
 def test_marks_on_the_two_scales_are_stored_apart():
-    usual, other = (ConfiguredJudge("openai:m", questions=[question(0, benchmark=name)]) for name in ("express-bench", "a-eqa"))
+    usual, other = (
+        ConfiguredJudge("openai:m", questions=[question(0, benchmark=name)])
+        for name in ("express-bench", "a-eqa")
+    )
     assert usual.identity == JudgeIdentity(name="openai:m", revision=1) != other.identity

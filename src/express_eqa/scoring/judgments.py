@@ -116,6 +116,6 @@ def note_scoring(run: RunFolder, scoring: Scoring) -> None:
 
 def _path(run: RunFolder, judge: JudgeIdentity) -> Path:
     # Fields at their defaults are left out, so that adding one renames no stored file.
-    fields = {"models": {}} | judge.model_dump(exclude_defaults=True)
+    fields = {"models": judge.models} | judge.model_dump(exclude_defaults=True)
     digest = hashlib.sha256(json.dumps(fields, sort_keys=True).encode()).hexdigest()[:8]
     return run.judgments_path / f"{safe_name(judge.name).rpartition('-')[0]}-{digest}.json"

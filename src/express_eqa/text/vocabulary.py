@@ -124,7 +124,8 @@ FILLER = (
         i you we it they he she me us them there here what which where who how when why be been being to of
         for from as if so then than too very quite just only also still already currently now all about up
         down out may might must maybe perhaps probably possibly likely think believe guess see seen seem
-        seems appear appears look looks like visible shown shows show image images video view scene based answer located
+        seems appear appears look looks like visible shown shows show image images video
+        view scene based answer located
         situated placed positioned mounted sitting sits standing stands lying lies hanging hangs hang hung
         resting found find kept keep put place leave left use used using turn turned switched go get try
         make made take please sure well yes color colour colors colours colored coloured hue shade shades

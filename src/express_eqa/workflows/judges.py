@@ -198,7 +198,9 @@ def compare_judges(
     """
     folder = RunFolder(run)
     scored = [
-        judged(folder, judge, "model", models, judge_settings=judge_settings if place == len(judges) else None)
+        judged(
+            folder, judge, "model", models, judge_settings=judge_settings if place == len(judges) else None
+        )
         for place, judge in enumerate(judges, start=1)
     ]
     names = [judge if isinstance(judge, str) else JUDGES.resolve(judge).name for judge in judges]

@@ -63,7 +63,10 @@ def read_frames(source: Path) -> list[LabelledFrame]:
             answer=row.text("answer"),
             start=Pose((0, 0, 0)),
         )
-        for name, shown in [(row.path("frame"), True), *((name, False) for name in row.texts("not_shown_in"))]:
+        for name, shown in [
+            (row.path("frame"), True),
+            *((name, False) for name in row.texts("not_shown_in")),
+        ]:
             frame = path.parent / name.replace("\\", "/")
             if not frame.is_file():
                 raise row.error(f"the frame {name!r} is not in {path.parent}")
@@ -74,7 +77,9 @@ def read_frames(source: Path) -> list[LabelledFrame]:
 
 
 def summarise(outcomes: list[tuple[LabelledFrame, float | None]], judge: JudgeIdentity) -> FramesAudit:
-    shown, not_shown = ([bool(mark) for case, mark in outcomes if case.shown == side] for side in (True, False))
+    shown, not_shown = (
+        [bool(mark) for case, mark in outcomes if case.shown == side] for side in (True, False)
+    )
     misses = [
         FrameMiss(id=q.id, question=q.question, frame=path.name, shown=truth, grounding=mark)
         for (q, path, truth), mark in outcomes

@@ -71,7 +71,9 @@ def read_marked(path: Path, scale: Scale | None = None) -> list[MarkedAnswer]:
     types = [row.keyword("type") if "type" in row else "unknown" for row in rows]
     named = set(types) - {"unknown"}
     rules = Rules(scale=scale or ("express-bench" if named and named <= set(QUESTION_TYPES) else "openeqa"))
-    return [_answer(row, str(n), kind, rules) for n, (row, kind) in enumerate(zip(rows, types, strict=True), 1)]
+    return [
+        _answer(row, str(n), kind, rules) for n, (row, kind) in enumerate(zip(rows, types, strict=True), 1)
+    ]
 
 
 def _answer(row: Row, number: str, kind: str, rules: Rules) -> MarkedAnswer:
@@ -168,6 +170,10 @@ def marked_table(audit: MarkedAudit) -> Table:
     notes = ["Agreement is on right (4 or 5) against wrong, in per cent."]
     if audit.pairs_separated:
         kept = audit.pairs_separated - len(audit.pairs_reversed)
-        notes.append(f"Of {audit.pairs_separated} pairs of systems that their marks separate, {kept} are in order.")
-        notes += [f"They put {better} above {worse}, and we do not." for better, worse in audit.pairs_reversed]
+        notes.append(
+            f"Of {audit.pairs_separated} pairs of systems that their marks separate, {kept} are in order."
+        )
+        notes += [
+            f"They put {better} above {worse}, and we do not." for better, worse in audit.pairs_reversed
+        ]
     return Table([row(*part) for part in (*parts, *audit.by_type.items(), *audit.by_system.items())], notes)

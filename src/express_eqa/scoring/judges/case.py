@@ -10,7 +10,9 @@ from express_eqa.text.terms import Term, read_terms, words
 from express_eqa.text.verdicts import verdicts
 
 _OR_NOT = re.compile(r",?\s+or\s+(not|no)\W*$")
-_REQUEST = re.compile(r"(can|could|would|will|do) you (please )?(tell|describe|guess|know|say|name|identify)\b")
+_REQUEST = re.compile(
+    r"(can|could|would|will|do) you (please )?(tell|describe|guess|know|say|name|identify)\b"
+)
 
 
 @dataclass(frozen=True)
@@ -40,7 +42,9 @@ class Case:
     def is_yes_or_no(self) -> bool:
         said = words(self.asking)
         opens = bool(said) and said[0] in vocabulary.AUXILIARIES - {"can", "could"}
-        return bool(verdicts(self.reference)) or (opens and "or" not in said and not _REQUEST.match(self.asking))
+        return bool(verdicts(self.reference)) or (
+            opens and "or" not in said and not _REQUEST.match(self.asking)
+        )
 
     @cached_property
     def asks_for_means(self) -> bool:

@@ -66,13 +66,16 @@ class Marker:
         adds = any(case.added(case.said) for case in cases)
         if kept != answer and not adds:
             return GUESSES
-        marks = [mark_by_rule(case, scale) or self._by_side(case) for case in cases]
+        empty = all(term.kind in {"link", "relation"} for term in first.said)
+        marks = [mark_by_rule(case, scale) or (NO_ANSWER if empty else self._by_side(case)) for case in cases]
         best = max(filter(None, marks), default=None)
         if best and (all(marks) or best.correctness >= RIGHT):
             return best if kept == answer or best.correctness >= RIGHT else GUESSES
         if not adds and first.added(first.wanted):
             return NO_ANSWER
-        named = any(term.kind not in {"word", "verb"} and not term.negated for term in first.added(first.said))
+        named = any(
+            term.kind not in {"word", "verb"} and not term.negated for term in first.added(first.said)
+        )
         features, shown = features_of(cases, self._entailment, self._sentences)
         if not named and _is_unrelated(features):
             return GUESSES if kept != answer else NO_ANSWER

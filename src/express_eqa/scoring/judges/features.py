@@ -89,7 +89,9 @@ def features_of(
 
 def backward_features(case: Case, entailment: EntailmentModel) -> Features:
     """Whether the question and its reference entail the response, as they do a true but more general one."""
-    follows, conflicts = _log_odds(entailment, f"{cut(case.question)[:-1]} {cut(case.reference)}", case.response)
+    follows, conflicts = _log_odds(
+        entailment, f"{cut(case.question)[:-1]} {cut(case.reference)}", case.response
+    )
     return {"is entailed": follows, "is contradicted": conflicts}
 
 

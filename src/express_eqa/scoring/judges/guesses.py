@@ -10,17 +10,25 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from express_eqa.scoring.judges.case import Case
+from express_eqa.scoring.judges.screening import split_sentences
 from express_eqa.text.terms import Term, read_terms
 
 _JOINT = re.compile(
-    r"([.;,/:]|\b(?:and|or|with|because|since|so|but|which|that (?=is|are)|including|such as|like|for|suggests?|indicates?|means|makes?)\b)",
+    r"([.;,/:]|\b(?:and|or|with|because|since|so|but|which|that (?=is|are)|including"
+    r"|such as|like|for|suggests?|indicates?|means|makes?)\b)",
     re.IGNORECASE,
 )
 _LISTS = {"", ",", ";", "/", "and", "or"}
 _HEDGE = re.compile(
     r"\b(or|maybe|perhaps|possibly|alternatively|otherwise|(could|might|may) (\w+ )?be)\b", re.IGNORECASE
 )
-_CLAUSE = re.compile(r"\b(it|they|there|you|i|is|are)\b|^\s*\w+(ed|ing)\s*($|(in|on|by|to|at|near|an?|the)\b)", re.IGNORECASE)
+_CLAUSE = re.compile(
+    r"\b(it|they|there|you|i|is|are)\b|^\s*\w+(ed|ing)\s*($|(in|on|by|to|at|near|an?|the)\b)", re.IGNORECASE
+)
+_OFFER = re.compile(
+    r"(or|maybe|perhaps|alternatively|(it|they|that|this) (could|might|may) (\w+ )?be)\b", re.IGNORECASE
+)
+_MOST_OFFERS = 2
 _LONGEST_ITEM = 3
 _QUALITIES = {"colour", "material", "shape", "shade"}
 
@@ -37,8 +45,10 @@ def without_guesses(case: Case) -> str:
     """The response less each list that has clearly more candidates than the reference."""
     allowed = max((len(run) for run in _runs(case, case.reference)), default=1)
     wanted_kinds = {term.kind for term in case.added(case.wanted)}
-    kept = case.response
-    for run in reversed(list(_runs(case, case.response))):
+    sentences = split_sentences(case.response)
+    plain = [sentence for sentence in sentences if not _OFFER.match(sentence)]
+    kept = " ".join(plain) if len(sentences) - len(plain) > _MOST_OFFERS else case.response
+    for run in reversed(list(_runs(case, kept))):
         # Two names of one thing are one candidate: "a rug or carpet".
         candidates = sum({item.added[-1].name: _candidates(item.added) for item in run}.values())
         # "A red, white, blue and green rug" describes one thing.

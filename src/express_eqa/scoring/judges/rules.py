@@ -1,4 +1,4 @@
-"""The marks that need no model: an outright yes or no, a state, one of two options, a number, a plain colour."""
+"""The marks that need no model: a yes or no, a state, one of two options, a number, a plain colour."""
 
 import re
 
@@ -76,7 +76,10 @@ def _option(case: Case) -> Mark | None:
     def chosen(text: str) -> set[str]:
         # Before an article, "on" and "in" place a thing.
         said = " ".join(words(split_sentences(text)[0]))
-        found = [(o, re.search(rf"(\bnot (?:\w+ )?)?\b{o}\b(?! (?:the|an?|top|this)\b)", said)) for o in case.options]
+        found = [
+            (o, re.search(rf"(\bnot (?:\w+ )?)?\b{o}\b(?! (?:the|an?|top|this)\b)", said))
+            for o in case.options
+        ]
         return {case.options[(index + bool(m[1])) % 2] for index, (_, m) in enumerate(found) if m}
 
     truth, given = chosen(case.reference), chosen(case.response)
@@ -140,7 +143,9 @@ def _same(case: Case) -> Mark | None:
 
     def content(terms: list[Term]) -> list[Term]:
         added = case.added(terms)
-        return [t for t in terms if t in added or t.name == "or" or (t.kind == "relation" and t not in case.asked)]
+        return [
+            t for t in terms if t in added or t.name == "or" or (t.kind == "relation" and t not in case.asked)
+        ]
 
     wanted, said = content(case.wanted), content(case.said)
     if not wanted or wanted != said:

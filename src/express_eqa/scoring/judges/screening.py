@@ -18,10 +18,15 @@ _REFUSAL = re.compile(
     r"(know|tell|say|determine|answer|be determined|sure|certain)\b"
     r"|\b(no idea|unknown|unclear|unsure|unanswerable|not enough information)\b"
     r"|\bnot (provide|give|contain|have) (\w+ )?information\b|\bnot possible to\b|^to determine\b"
+    r"|^please (i|be)\b|\bi (worked|tried|beg|promise|swear)\b|\b(trust|believe|pass) me\b"
 )
-_SOURCE = r"(?:the|this|these|your) (?:provided |given )?(?:images?|videos?|frames|scene)(?: (?:you(?:'ve)? )?provided)?"
+_SOURCE = (
+    r"(?:the|this|these|your) (?:provided |given )?(?:images?|videos?|frames|scene)"
+    r"(?: (?:you(?:'ve)? )?provided)?"
+)
 _FRAMING = re.compile(
-    rf"^(?:based on|according to|from|in|looking at) {_SOURCE}[^,.]{{0,20}},\s*| (?:in|according to) {_SOURCE}(?=\W*$| is| are)"
+    rf"^(?:based on|according to|from|in|looking at) {_SOURCE}[^,.]{{0,20}},\s*"
+    rf"| (?:in|according to) {_SOURCE}(?=\W*$| is| are)"
     r"|[*_`#]+|^(?:a|answer):\s*",
     re.IGNORECASE,
 )
