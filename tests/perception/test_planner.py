@@ -32,7 +32,7 @@ def plan(question):
         ("Is the coffee table glass or wood?", "describe", "coffee table", None),
         ("Is the front door unlocked in the hall?", "describe", "front door", "hallway"),
         ("What colour are the walls of the laundry room?", "colour", None, "laundry room"),
-        ("Is there something to practise drumming on?", "suggest", "drum set", None),
+        ("What can I use to practise drumming?", "suggest", "drum set", None),
     ],
 )
 def test_the_action_the_thing_and_the_room(question, action, name, room):

@@ -68,8 +68,8 @@ def _answer_one(plan: Plan, sighting: Sighting, models: Models) -> str:
         return f"{_yes_or_no(inspection.presence() > 0)}."
     if plan.action == "locate" and (sighting.target.name or sighting.target.colour):
         return whereabouts(sighting, models.chat("answer"))
-    if plan.action == "count" and (count := inspection.count()) is not None:
-        return f"{count}."
+    if plan.action == "count":
+        return f"{inspection.count()}."
     answerers = {"colour": inspection.colour, "identify": inspection.identity, "suggest": inspection.means}
     return answerers.get(plan.action, inspection.describe)()
 
@@ -77,7 +77,7 @@ def _answer_one(plan: Plan, sighting: Sighting, models: Models) -> str:
 def _compare(plan: Plan, sightings: Sequence[Sighting], models: Models) -> str:
     inspections = [Inspection(plan, sighting, models) for sighting in sightings]
     if plan.action == "count":
-        amounts: list[float] = [inspection.count() or 0 for inspection in inspections]
+        amounts: list[float] = [inspection.count() for inspection in inspections]
         values = [f"{amount}" for amount in amounts]
         if plan.combine == "sum":
             return f"{sum(amounts)}."
@@ -112,6 +112,13 @@ def _compare(plan: Plan, sightings: Sequence[Sighting], models: Models) -> str:
         return f"{_yes_or_no(min(amounts) > 0)}, {details}." if plan.yes_or_no else f"{details.capitalize()}."
     if plan.combine == "more" and plan.yes_or_no:
         return f"{_yes_or_no(amounts[0] > max(amounts[1:]))}, {details}."
+    if (
+        plan.action == "locate"
+        and sightings[best].target.room
+        and len({s.target.room for s in sightings}) > 1
+    ):
+        where = whereabouts(sightings[best], models.chat("answer")).partition(",")[0]
+        return f"{places[best].capitalize()}, {where.lower().rstrip('.')}."
     if plan.combine == "fewer":
         best = int(np.argmin(amounts))
     if plan.action in ("colour", "describe"):

@@ -22,6 +22,8 @@ BASIC = (
     "blue",
     "purple",
 )
+COMMON = ("white", "gray", "silver", "black", "brown", "beige", "cream", "tan", "charcoal")
+"""The colours of walls, floors and wood, which single nothing out."""
 _PASSES_FOR: dict[str, dict[str, float]] = {
     "white": {"gray": 0.3, "beige": 0.3}, "gray": {"white": 0.3, "black": 0.3}, "black": {"gray": 0.2},
     "beige": {"white": 0.3, "brown": 0.3}, "brown": {"orange": 0.4, "beige": 0.3}, "red": {"pink": 0.3},

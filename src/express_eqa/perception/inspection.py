@@ -6,18 +6,18 @@ from scipy.special import logit
 from express_eqa.base.geometry import Rgb
 from express_eqa.models.protocols import Models
 from express_eqa.perception import prompts
-from express_eqa.perception.colours import BASIC, colour_weights
+from express_eqa.perception.colours import BASIC, COMMON, colour_weights
 from express_eqa.perception.grammar.mentions import find_mentions, tokenise
 from express_eqa.perception.household import usual_name
 from express_eqa.perception.plan import OPPOSITE, Plan, State
 from express_eqa.perception.recogniser import LABELS
 from express_eqa.perception.sighting import Sighting
-from express_eqa.perception.spotting import Sought
+from express_eqa.perception.spotting import SECOND_CHOICE, Sought
 from express_eqa.perception.states import state_odds
 from express_eqa.text.phrases import with_article
 from express_eqa.text.terms import names, read_terms
 
-_PLAIN_TO_SEE, _WORTH_NAMING = 1.5, -1.5
+_PLAIN_TO_SEE, _WORTH_NAMING = 1.5, -2.0
 """Log odds: of a match that needs no second opinion, and of one worth naming."""
 _SURE_NAME, _LIKELY_NAME = 0.3, -0.15
 _SCREENS = ("tv", "computer", "laptop")
@@ -57,7 +57,7 @@ class Inspection:
             prompt = prompts.WHICH_STATE.format(subject=self._name, first="on", second="off")
             odds = self._chat_odds(prompt, ["On", "Off"], crop)
             if self._name in _SCREENS:
-                odds += 6 * (0.45 - self._colour_share("black") - self._colour_share("gray"))
+                odds = odds / 2 + 8 * (0.4 - self._colour_share("black") - self._colour_share("gray") / 2)
         return odds if state == first else -odds
 
     def presence(self) -> float:
@@ -76,11 +76,14 @@ class Inspection:
             self._chat_odds(prompts.SUBJECT_IN_VIEW.format(subject=subject), ["Yes", "No"], crop) + 0.5 * seen
         )
 
-    def count(self) -> int | None:
+    def count(self) -> int:
+        """About the median of the chat model's odds. Its likeliest number is too often two."""
         sighting = self._sighting
         crop = sighting.crop((sighting.odds > sighting.odds.max() - 2) | sighting.landmark_patches, 1.2, 0.45)
-        numbers = names(read_terms(self._ask(self._plan.question, crop)), "number")
-        return int(numbers[0]) if numbers and numbers[0].isdigit() else None
+        numbers = range(0 if self._target.name and sighting.odds.max() < _WORTH_NAMING else 1, 10)
+        prompt = prompts.ANSWER.format(question=self._plan.question)
+        odds = self._models.chat("answer").choose(prompt, list(map(str, numbers)), [crop])
+        return numbers[int(np.searchsorted(np.cumsum(odds), 0.45))]
 
     def identity(self) -> str:
         sighting, target = self._sighting, self._target
@@ -92,6 +95,8 @@ class Inspection:
         if target.colour and scores[best] > _SURE_NAME:
             return own
         picture = self._crop(1.3, 0.45, with_landmark=True) if placed else sighting.view.rgb
+        if target.colour and target.colour not in COMMON and self._colour_share(target.colour) > 0.05:
+            picture = sighting.crop(sighting.patches, 1.2, 0.25)
         reply = self._ask(self._plan.question, picture)
         # The chat model can name anything, but it also names what the embedding sees nowhere.
         said = [usual_name(m.name) for m in find_mentions(tokenise(f"the {reply}")) if m.kind == "thing"]
@@ -103,7 +108,7 @@ class Inspection:
         sighting, sought = self._sighting, Sought.of(self._target)
         expected = 0 if sighting.expected is None else sighting.expected
         odds = [
-            (each + expected).max() - 0.5 * n
+            (each + expected).max() - SECOND_CHOICE * n**0.5
             for n, each in enumerate(sought.by_name(sighting.view, sighting.recogniser))
         ]
         if odds and max(odds) > _WORTH_NAMING:

@@ -1,18 +1,24 @@
 """A question's plan, for models that are too small to write one: grammar, a vocabulary and an embedding."""
 
+import numpy as np
+
 from express_eqa.models.protocols import Models
 from express_eqa.perception.grammar.mentions import COLOURS, PARTS
 from express_eqa.perception.grammar.several import with_several_targets
 from express_eqa.perception.grammar.wording import NAMED, PLACING, Wording
+from express_eqa.perception.household import kind_of
 from express_eqa.perception.plan import LONGEST_TEXT, Plan, Target
 from express_eqa.perception.purposes import things_for
 from express_eqa.perception.rephrasing import about_the_picture
 from express_eqa.text.phrases import sentences
 from express_eqa.text.rooms import rooms_named
 
+_IN_SEVERAL_ROOMS = ("sink", "table", "mirror", "cabinet", "trash can")
+_CLEAR_LEAD = 0.11
+
 
 def plan_question(question: str, models: Models) -> Plan:
-    """English only. The sentence embedding is called where a thing is asked for by its use."""
+    """English only. The sentence embedding is called for a thing asked for by its use, or a room implied."""
     # What is asked comes last, after any reasons for asking.
     question = question[-LONGEST_TEXT // 2 :]
     wording = Wording(question)
@@ -26,7 +32,10 @@ def plan_question(question: str, models: Models) -> Plan:
         state=wording.intent.state,
         yes_or_no=wording.intent.yes_or_no or wording.action == "check",
     )
-    return with_several_targets(plan, wording)
+    plan = with_several_targets(plan, wording)
+    if not plan.combine and (room := _room_implied(question, target, models)):
+        return plan.model_copy(update={"targets": (target.model_copy(update={"room": room}),)})
+    return plan
 
 
 def normalised(plan: Plan) -> Plan:
@@ -53,6 +62,19 @@ def _suggestion(need: str, wording: Wording, models: Models) -> Plan:
     place = wording.place if entered else Target()
     target = place.model_copy(update={"name": next(iter(things), None), "alternatives": tuple(things[1:])})
     return Plan(action="suggest", targets=(target,), question=need)
+
+
+def _room_implied(question: str, target: Target, models: Models) -> str | None:
+    """Which of a home's sinks, say, is meant by "I brushed my teeth"."""
+    names = [name for name in (target.name, *(mark.name for mark in target.landmarks)) if name]
+    kind = kind_of(names[-1]) if names else None
+    if target.room or target.room_colour or kind is None or kind.name not in _IN_SEVERAL_ROOMS:
+        return None
+    asked, *rooms = models.sentences().embed_texts([question, *kind.rooms])
+    (likeness, room), (second, _), *_ = sorted(
+        zip(np.array(rooms) @ asked, kind.rooms, strict=True), reverse=True
+    )
+    return room if likeness > second + _CLEAR_LEAD else None
 
 
 def _plain_question(wording: Wording, target: Target) -> str | None:

@@ -1,19 +1,24 @@
 """Where in a frame a plan's things are, patch by patch."""
 
+import math
+from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 from scipy import ndimage
 
 from express_eqa.base.geometry import Floats
 from express_eqa.perception.colours import colour_weights
-from express_eqa.perception.household import kind_of, usual_name
+from express_eqa.perception.household import KINDS, kind_of, usual_name
 from express_eqa.perception.plan import Landmark, Target
 from express_eqa.perception.recogniser import Recogniser
 from express_eqa.perception.windows import EmbeddedView
+from express_eqa.text.phrases import last_noun
 
-_SECOND_CHOICE = 0.5
-"""The log odds against each alternative, from the one before it."""
+SECOND_CHOICE = 1.5
+"""The log odds against the second of several names. Later ones lose a little more."""
+_ANOTHER_KIND = 2.0
 _COLOUR_SHARES, _COLOUR_ODDS = (0.0, 0.03, 0.2), (-2.0, 0.0, 0.4)
 
 
@@ -45,7 +50,11 @@ class Sought:
         """For each patch, the log odds that it shows this."""
         if self.names:
             odds = np.max(
-                [each - _SECOND_CHOICE * n for n, each in enumerate(self.by_name(view, recogniser))], 0
+                [
+                    each - SECOND_CHOICE * math.sqrt(n)
+                    for n, each in enumerate(self.by_name(view, recogniser))
+                ],
+                0,
             )
         elif self.need:
             odds = recogniser.locate_by_purpose(view, self.need)
@@ -54,17 +63,25 @@ class Sought:
         return np.asarray(odds + colour_odds(view, self.colour))
 
     def by_name(self, view: EmbeddedView, recogniser: Recogniser) -> list[Floats]:
-        return [
-            np.max(
-                [recogniser.locate(view, text, (*self.usual_names, name)) for text in self._texts(name)],
-                axis=0,
-            )
-            for name in self.names
-        ]
+        def best_of(texts: Iterable[str]) -> Floats:
+            allies = (*self.usual_names, *self.names)
+            return np.asarray(np.max([recogniser.locate(view, text, allies) for text in texts], axis=0))
 
-    def _texts(self, name: str) -> list[str]:
-        # A listed name is kept beside the usual one, which may be broader: a tap is not all of a sink.
-        return list(dict.fromkeys([usual_name(name), name]))
+        found = []
+        for name, usual in zip(self.names, self.usual_names, strict=True):
+            # The given name is kept beside the usual one, which may be broader: a tap is not a whole sink.
+            odds = best_of({usual, name})
+            if others := _others_of_its_kind(usual) - set(self.usual_names):
+                odds = odds - np.clip(2 * (best_of(others) - odds), 0, _ANOTHER_KIND)
+            found.append(odds)
+        return found
+
+
+@cache
+def _others_of_its_kind(name: str) -> frozenset[str]:
+    """A floor lamp, for a table lamp. Nothing, for just a lamp."""
+    specific = [kind.name for kind in KINDS if " " in kind.name and last_noun(kind.name) == last_noun(name)]
+    return frozenset(specific) - {name} if name in specific else frozenset()
 
 
 def colour_odds(view: EmbeddedView, colour: str | None) -> Floats:

@@ -20,13 +20,19 @@ def close_in(
 
     With `from_memory`, a good view that is remembered will do, and need not be the present one.
     """
+    if search.elsewhere:
+        # No other storey was found, so this is the one.
+        search.elsewhere = False
+        search.update()
     best, lead = best_remembered(search, memory), search.lead
     if lead and best.lead is lead and settings.approach:
         if from_memory and plan.action != "count" and best.view.quality_for(lead.points) > _GOOD_VIEW:
             search.finding = best
             return None
         composition = compose(plan.action, search.target, search.clues, search.leads, memory)
-        vantage = vantages.best_view_of(composition, settings.viewing_distance)
+        vantage = vantages.best_view_of(
+            composition, settings.viewing_distance, search.approaches_to(lead) > 0
+        )
         if vantages.is_present_view(vantage) or search.approaches_to(lead) >= _MOST_APPROACHES:
             search.finding = Finding(
                 memory.view, memory.storey, lead, confidence_in(search, lead, memory.view)

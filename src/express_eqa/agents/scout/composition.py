@@ -19,6 +19,7 @@ _HEIGHTS = {"on": (0.0, 0.3), "above": (0.2, 1.0)}
 _BACKGROUND = 0.25
 """How much it matters to show what is not asked about, but may help."""
 _NEIGHBOURS, _NEIGHBOURING = 0.5, 0.9
+_THE_ROOM, _STANDING_BACK = 0.6, 1.8
 _SURELY_THERE = 0.6
 
 
@@ -27,6 +28,10 @@ def compose(action: Action, target: Target, clues: Clues, leads: list[Lead], mem
     lead, alone = leads[0], action in ("colour", "state", "describe", "suggest") and not clues.by_landmark
     counts_room = action == "count" and not clues.by_landmark
     parts, margin = [(lead.points, 1.0)], _MARGIN if alone else _SURROUNDINGS
+    spans_room = (counts_room or target.several) and not target.landmarks
+    if spans_room and len(contents := _contents_of_room(lead, memory)):
+        # Others of its kind may have gone unrecognised, so the more of the room shows, the better.
+        parts, margin = [*parts, (contents, _THE_ROOM)], _SURROUNDINGS
     if heights := _HEIGHTS.get(clues.relation or ""):
         parts, margin = [(_space_over(lead.points, heights), 1.0), (lead.points, _BACKGROUND)], _MARGIN
     elif not counts_room and not alone and len(neighbours := _neighbours(lead, memory)):
@@ -37,9 +42,8 @@ def compose(action: Action, target: Target, clues: Clues, leads: list[Lead], mem
         related = [(points, _BACKGROUND * weight) for points, weight in related]
     elif action == "check" and related and related[0][1] > _SURELY_THERE:
         return Composition([(related[0][0], 1.0), (lead.points, _BACKGROUND)], lead.front, _MARGIN)
-    return Composition(
-        parts + related + _others(leads, counts_room or target.several, memory), lead.front, margin
-    )
+    parts += related + _others(leads, counts_room or target.several, memory)
+    return Composition(parts, lead.front, margin, _STANDING_BACK if spans_room else 1.0)
 
 
 def _others(leads: list[Lead], all_are_meant: bool, memory: Memory) -> list[tuple[Floats, float]]:
@@ -55,6 +59,14 @@ def _others(leads: list[Lead], all_are_meant: bool, memory: Memory) -> list[tupl
     if all_are_meant:
         return [(points, min(1.3 * share, 1)) for points, share in others]
     return [(points, _BACKGROUND * share) for points, share in others[:1]]
+
+
+def _contents_of_room(lead: Lead, memory: Memory) -> Floats:
+    """Points all round the lead's room, at about its own height."""
+    surfaces, sight = memory.surfaces, memory.storey.sight
+    level = np.abs(surfaces.points[:, 1] - max(lead.middle[1], memory.storey.floor + 0.5)) < 0.25
+    near = level & (np.linalg.norm(surfaces.points[:, ::2] - lead.centre, axis=1) < _GROUP_REACH)
+    return np.asarray(surfaces.points[near][sight.in_room_of(lead.front, surfaces.foregrounds[near])])
 
 
 def _neighbours(lead: Lead, memory: Memory) -> Floats:

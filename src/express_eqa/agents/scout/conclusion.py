@@ -9,11 +9,11 @@ from express_eqa.agents.answering import ANSWER_VIEW, answer_guided, answer_plai
 from express_eqa.agents.scout import prompts
 from express_eqa.agents.scout.approach import best_remembered
 from express_eqa.agents.scout.confidence import confidence_in
-from express_eqa.agents.scout.leads import Lead
 from express_eqa.agents.scout.memory import Memory
 from express_eqa.agents.scout.search import Finding, Search
 from express_eqa.agents.scout.seats import count_chairs
 from express_eqa.agents.scout.settings import ScoutSettings
+from express_eqa.agents.scout.totals import count_things
 from express_eqa.agents.scout.views import View
 from express_eqa.base.contract import Answer, Task, Trace
 from express_eqa.models.protocols import Models
@@ -23,7 +23,6 @@ from express_eqa.perception.sighting import Sighting
 
 _OWN_REACH, _LANDMARK_REACH = 0.3, 1.0
 """How far from its lead a target may show, where the lead is the target and where it is its landmark."""
-_APART = 0.8
 _SHOWS_IT = 0.25
 
 
@@ -37,7 +36,7 @@ def conclude(
     plain: bool,
 ) -> Answer:
     if plan.whole_home:
-        counted = count_things(searches, settings.counted)
+        counted = count_things(searches, memory, settings.counted)
         views = list(
             dict.fromkeys(view for lead in counted for _, view in memory.best_views(lead.points)[:1])
         )
@@ -70,16 +69,6 @@ def conclude(
     )
     reason = f"Answering from the best view of {' and of '.join(search.description for search in searches)}."
     return Answer(text, Trace("answer", reason, pictures=pictures), confidence)
-
-
-def count_things(searches: list[Search], least: float) -> list[Lead]:
-    """The leads on every storey that score enough, each thing once however often it was seen or matched."""
-    leads = [lead for search in searches for found in search.leads_by_storey.values() for lead in found]
-    counted: list[Lead] = []
-    for lead in sorted(leads, key=lambda lead: -lead.score):
-        if lead.score >= least and all(math.dist(lead.middle, other.middle) > _APART for other in counted):
-            counted.append(lead)
-    return counted
 
 
 def _chairs(plan: Plan, search: Search, finding: Finding, memory: Memory) -> int | None:

@@ -28,6 +28,8 @@ class Composition:
     """Open space just before the main one."""
     margin: float
     """How far to each side the surroundings matter."""
+    distance: float = 1.0
+    """Times the usual viewing distance."""
 
 
 def rate_views(
@@ -72,7 +74,7 @@ def rate_views(
     same_room = sight.in_room_of(composition.front, places)
     cost = (
         faults.min(axis=0)
-        + _PER_METRE * np.maximum(distances - near_enough / widening(camera), 0)
+        + _PER_METRE * np.maximum(distances - near_enough * composition.distance / widening(camera), 0)
         + _PER_METRE_TOO_NEAR * np.maximum(_NEAREST_VIEW - distances, 0)
         + _FROM_THE_SIDE * (offsets / distances[:, None]) @ _open_side(composition.front, sight)
         + _THROUGH_A_DOOR * ~same_room

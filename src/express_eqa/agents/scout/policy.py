@@ -14,8 +14,8 @@ from express_eqa.agents.scout.memory import Memory
 from express_eqa.agents.scout.search import PRESENT, Search
 from express_eqa.agents.scout.settings import ScoutSettings
 from express_eqa.agents.scout.stairs import Stairs
-from express_eqa.agents.scout.storey_choice import choose_stairs
-from express_eqa.agents.scout.vantage import Interest, Vantage, Vantages
+from express_eqa.agents.scout.storey_choice import choose_stairs, may_be_elsewhere
+from express_eqa.agents.scout.vantage import Interest, Vantages
 from express_eqa.base.contract import Answer, Move, Observation, Task, Trace
 from express_eqa.base.geometry import Vec3
 from express_eqa.models.protocols import Models
@@ -99,7 +99,11 @@ class Scout:
         memory.map_present_view()
         if last and self._shortfall == "blocked":
             memory.storey.sight.block(last.position[::2])
+        self._spent = self._steps / (self._steps + observation.steps_left)
         for search in self._pending:
+            search.elsewhere = self._settings.stairs and may_be_elsewhere(
+                search, self._stairs, memory, self._spent
+            )
             search.update(effort=_RECALL_EFFORT if self._recalls and self._steps == 1 else 1)
             self._adviser.review(search)
             self._maps = search.room.layers()
@@ -107,43 +111,20 @@ class Scout:
 
     def _decide(self, observation: Observation) -> Move | None:
         """None when it is time to answer."""
-        if not self._pending and self._last_move and self._shortfall == "cut":
+        if not self._pending and self._shortfall == "cut":
             return self._last_move
-        memory, settings, plan = self._memory, self._settings, self._plan
-        vantages = Vantages(memory.storey, observation.pose, observation.camera)
-        spent = self._steps / (self._steps + observation.steps_left)
-        least_gain = settings.least_gain * (_SURVEY_GAIN if plan.whole_home else 1)
-        while pending := self._pending:
-            options, gain = self._options(vantages)
-            hurried = observation.steps_left <= (0 if plan.whole_home else _STEPS_TO_FINISH * len(pending))
-            ready = [
-                s
-                for s in pending
-                if not plan.whole_home and s.is_ready(vantages, gain, options[0].walk, spent)
-            ]
-            climbs = settings.stairs and not hurried
-            if climbs and (
-                move := choose_stairs(pending, ready, self._stairs, memory, gain / least_gain, spent)
-            ):
-                return move
-            if not (ready or hurried or gain < least_gain):
-                if way := self._adviser.choose_way(options, pending):
-                    mode = "look" if way.walk == 0 else "explore"
-                    return vantages.move_to(way, Trace(mode, "This view promises the most for the walk."))
-            elif not (ready or hurried) and (
-                lost := [s for s in pending if s.score < PRESENT and memory.storey not in s.doubted]
-            ):
-                for search in lost:
-                    search.doubted.add(memory.storey)
-                    search.update()
+        vantages = Vantages(self._memory.storey, observation.pose, observation.camera)
+        while self._pending:
+            onward, ready = self._explore(vantages, observation.steps_left)
+            if onward or self._plan.whole_home:
+                return onward
+            search = max(ready, key=lambda search: search.score)
+            if search.finding:
                 continue
-            if plan.whole_home:
-                return None
-            search = max(ready or pending, key=lambda search: search.score)
-            from_memory = self._recalls or (len(self._searches) > 1 and plan.action != "locate")
-            if move := close_in(search, plan, memory, vantages, settings, from_memory):
+            from_memory = self._recalls or (len(self._searches) > 1 and self._plan.action != "locate")
+            if move := close_in(search, self._plan, self._memory, vantages, self._settings, from_memory):
                 return move
-            if plan.action == "locate" and search.finding and search.finding.confidence > 0.5:
+            if self._plan.action == "locate" and search.finding and search.finding.confidence > 0.5:
                 return None
             for other in self._pending:
                 if other.target == search.target:
@@ -151,16 +132,37 @@ class Scout:
                     other.update()
         return None
 
+    def _explore(self, vantages: Vantages, steps_left: int) -> tuple[Move | None, list[Search]]:
+        """The next move of the search, or else the searches that are to end."""
+        memory, settings, pending, spent = self._memory, self._settings, self._pending, self._spent
+        if steps_left <= _STEPS_TO_FINISH * len(pending) and not self._plan.whole_home:
+            return None, pending
+        interest = Interest(*np.max([search.room.interest() for search in pending], axis=0))
+        options, gain = vantages.most_revealing(interest, settings.step_cost, self._adviser.options_wanted)
+        ready = [search for search in pending if search.is_ready(vantages, gain, options[0].walk, spent)]
+        if any(search.score >= 2 * PRESENT or search.room_can_answer for search in ready):
+            return None, ready
+        gains = gain / max(settings.least_gain * (_SURVEY_GAIN if self._plan.whole_home else 1), 1e-6)
+        if settings.stairs and (move := choose_stairs(pending, self._stairs, memory, gains, spent)):
+            return move, []
+        if not ready and gains >= 1:
+            way = self._adviser.choose_way(options, pending)
+            trace = Trace(
+                "explore" if way and way.walk else "look", "This view promises the most for the walk."
+            )
+            return way and vantages.move_to(way, trace), pending
+        lost = [
+            search for search in pending if search.score < PRESENT and memory.storey not in search.doubted
+        ]
+        for search in () if ready else lost:
+            search.doubted.add(memory.storey)
+            search.update()
+        return self._explore(vantages, steps_left) if lost and not ready else (None, ready or pending)
+
     def _traced(self, decision: Decision) -> Decision:
         trace = decision.trace or Trace()
         numbers = {f"Lead {n}": search.score for n, search in enumerate(self._searches, 1)}
         return replace(decision, trace=replace(trace, maps=self._maps, numbers={**numbers, **trace.numbers}))
-
-    def _options(self, vantages: Vantages) -> tuple[list[Vantage], float]:
-        """The most revealing views for all the targets still sought, and the most that any promises."""
-        interests = [search.room.interest() for search in self._pending]
-        interest = Interest(*np.max(interests, axis=0))
-        return vantages.most_revealing(interest, self._settings.step_cost, self._adviser.options_wanted)
 
     def _conclude(self) -> Answer:
         answer = conclude(

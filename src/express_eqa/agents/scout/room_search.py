@@ -90,7 +90,7 @@ class RoomSearch:
             return np.ones(points.shape[:-1])
         belief = self._sight.grid.sample(self.belief, points)
         if not self._named:
-            return np.asarray(np.interp(belief, (0, _PRIOR), (0.6, 1)))
+            return np.asarray(np.interp(belief, (0, _PRIOR), (0.3 if len(self._rooms) == 1 else 0.6, 1)))
         # A place must be about as likely as the likeliest room to pass for the right one.
         credit = np.interp(belief / max(0.85 * self._best, _SURELY_THE_ROOM), (0, 0.55, 1), (0.08, 0.42, 1))
         return np.asarray(np.sqrt(credit) if self._in_doubt and not self.is_found else credit)

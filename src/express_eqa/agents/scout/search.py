@@ -53,6 +53,9 @@ class Search:
         """The storeys on which the room belief has led nowhere, so that every room is worth a search."""
         self.taken: Finding | None = None
         """That of a target like this one, which this one must not find again."""
+        self.elsewhere = False
+        """Set while the target may be on another storey, so that what is here does not count."""
+        self.counts_all = plan.whole_home
         self.approached: list[Point] = []
         self._plan, self._memory, self._settings = plan, memory, settings
         self._opinions: list[tuple[Vec3, bool]] = []
@@ -91,17 +94,17 @@ class Search:
         in_other_room = taken and taken.storey is storey and self.target.room
         self.room = RoomSearch(
             storey, self.target, self.rooms, settings,
-            in_doubt=storey in self.doubted or self._plan.whole_home,
+            in_doubt=storey in self.doubted or self.counts_all,
             taken=np.array(taken.lead.front) if taken and taken.lead and in_other_room else None,
         )  # fmt: skip
         self._rank()
-        anchor, zoom = self.clues.anchor, self._zoom
+        anchor, zoom = None if self.elsewhere else self.clues.anchor, self._zoom
         if anchor and settings.zoom and self.score < _ZOOM_BELOW and zoom.on_room(self.room, 2 * effort):
             self._rank()
         if anchor and settings.close_ups:
             spots = zoom.on_spots(anchor, 2 * effort) if self.score < settings.conviction else False
-            doubtful = self.leads if self._plan.whole_home else self.leads[: effort + 1]
-            if zoom.on_leads(doubtful, effort + self._plan.whole_home) or spots:
+            doubtful = self.leads if self.counts_all else self.leads[: effort + 1]
+            if zoom.on_leads(doubtful, effort + self.counts_all) or spots:
                 self._rank()
 
     def approaches_to(self, lead: Lead) -> int:
@@ -118,6 +121,8 @@ class Search:
     def is_ready(self, vantages: Vantages, gain: float, walk: float, spent: float) -> bool:
         """The less there is left to find a better lead in, and the more is `spent`, the less will do."""
         settings, named = self._settings, bool(self.target.room or self.target.room_colour)
+        if self.elsewhere or self.counts_all:
+            return False
         if self.clues.anchor is None:
             return self.best_room_view()[0] > _GOOD_ROOM_VIEW and (self.room.is_found or not self.rooms)
         area_left = (
@@ -125,13 +130,16 @@ class Search:
         )
         if named and area_left < settings.searched_area and self.room_can_answer:
             return True
-        spans_room = not self.target.landmarks and self._plan.action == "count"
+        spans_room = not self.target.landmarks and (self._plan.action == "count" or self.target.several)
         if spans_room and settings.searched_area < area_left < math.inf and not self.approached:
             return False
         here = 1 if area_left == math.inf else area_left / (area_left + _HALF_AREA)
         doubt = max(here if named else 0, gain / (gain + _HALF_GAIN))
-        # To search on from afar may mean walking there and back.
-        doubt *= float(np.interp(walk, (1, 5), (1, _FROM_AFAR)))
+        if self.room.is_found or not self.rooms:
+            # To search on from afar may mean walking there and back.
+            doubt *= float(np.interp(walk, (1, 5), (1, _FROM_AFAR)))
+        elif len(self.rooms) == 1:
+            doubt = math.sqrt(doubt)
         return self.score >= max(settings.conviction * doubt * (1 - spent / 2), settings.least_conviction)
 
     def best_room_view(self) -> tuple[float, View]:
@@ -148,11 +156,11 @@ class Search:
 
     def _rank(self) -> None:
         room_thing = self.target.room_thing if self._settings.descriptions else None
-        most = _MOST_COUNTED if self._plan.whole_home else _MOST_LEADS
+        most = _MOST_COUNTED if self.counts_all else _MOST_LEADS
         leads = find_leads(self.clues, room_thing, self._memory, self.room, self._settings, most)
         leads = [lead for lead in leads if not self._is_taken(lead)]
         self.leads = sorted(map(self._with_opinions, leads), key=lambda lead: -lead.score)
-        self.leads_by_storey[self._memory.storey] = self.leads
+        self.leads_by_storey[self._memory.storey] = [] if self.elsewhere else self.leads
 
     def _is_taken(self, lead: Lead) -> bool:
         taken, storey = self.taken, self._memory.storey

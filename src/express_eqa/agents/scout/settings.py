@@ -24,8 +24,8 @@ class ScoutSettings(Settings):
     """The score at which a lead is accepted. Less will do as the unseen space and the steps run out."""
     least_conviction: float = Field(0.15, ge=0, le=1)
     """A lead below this score never ends the search early."""
-    counted: float = Field(0.5, gt=0, le=1)
-    """The score from which a lead counts towards a total over the whole home."""
+    counted: float = Field(0.35, gt=0, le=1)
+    """The score from which a lead counts towards a total over the whole home, if a close-up agrees."""
     room_belief: bool = True
     """Whether what rooms look like steers the search and weighs the leads."""
     searched_area: float = Field(0.7, ge=0)
@@ -38,7 +38,7 @@ class ScoutSettings(Settings):
     """Whether a lead is checked against the colours and the landmarks that the question gives."""
     approach: bool = True
     """Whether it walks to where a lead is seen whole, or answers from where it first saw it well."""
-    viewing_distance: float = Field(2.2, gt=0)
+    viewing_distance: float = Field(2.0, gt=0)
     """It sees no gain in standing nearer to a lead than this, with a 90 degree camera."""
     stairs: bool = True
     """Whether it takes stairs."""

@@ -1,6 +1,7 @@
 """Finding the way to another storey, and taking it."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -36,12 +37,16 @@ class Stairs:
         self._turns = 0
         self._turn = math.tau / 3
 
-    def ways(self) -> dict[int, Vec3]:
-        """A place to aim at for each direction in which stairs seem to lead to a storey not yet mapped."""
+    def ways(self, again: Sequence[Storey] = ()) -> dict[int, Vec3]:
+        """By direction, a place to aim at for a storey that is not yet mapped, or else is one of `again`."""
         storey = self._memory.storey
         known = {np.sign(other.floor - storey.floor) for other in self._memory.storeys}
         aims = {UP: self._top_of_flight(storey.floor), DOWN: self._drop(storey.floor, storey.views)}
-        return {direction: aim for direction, aim in aims.items() if aim and direction not in known}
+        ways = {direction: aim for direction, aim in aims.items() if aim and direction not in known}
+        others = (other for other in again if other is not storey)
+        return {
+            UP if other.floor > storey.floor else DOWN: other.poses[0].position for other in others
+        } | ways
 
     def take(self, direction: int, aim: Vec3) -> Move:
         self._left, self._direction, self._turns = self._memory.storey, direction, 0

@@ -1,4 +1,4 @@
-"""When to leave a storey for another."""
+"""Which storey the scout is on, and when to leave it for another."""
 
 from express_eqa.agents.scout.memory import Memory
 from express_eqa.agents.scout.search import PRESENT, Search
@@ -13,32 +13,45 @@ _USUALLY = {
 _NAMED = {"upstairs": UP, "downstairs": DOWN}
 _LITTLE_LEFT = 10
 """With fewer times the least gain left on a storey, another promises more."""
-_PATIENCE = 0.4
-"""The share of its steps that it gives a storey which shows no sign of the target."""
-_TOO_LATE = 0.85
+_PATIENCE, _TOO_LATE = 0.4, 0.85
+"""The shares of its steps after which it leaves a storey with no sign of the target, and takes no stairs."""
+_TRUSTING = 0.6
+"""After that share, the storey that a question names is taken to be this one."""
+
+
+def may_be_elsewhere(search: Search, stairs: Stairs, memory: Memory, spent: float) -> bool:
+    """Whether the question names a storey that this one has not been shown to be."""
+    if not search.target.storey or spent > _TRUSTING:
+        return False
+    wanted = _NAMED[search.target.storey]
+    if len(memory.storeys) > 1:
+        return any((other.floor - memory.storey.floor) * wanted > 0 for other in memory.storeys)
+    if ways := stairs.ways():
+        return wanted in ways
+    seen = memory.storey.rooms_seen()
+    return not (seen & _USUALLY[wanted]) or bool(wanted == UP and seen & _USUALLY[DOWN])
 
 
 def choose_stairs(
-    pending: list[Search], ready: list[Search], stairs: Stairs, memory: Memory, gains: float, spent: float
+    pending: list[Search], stairs: Stairs, memory: Memory, gains: float, spent: float
 ) -> Move | None:
     """`gains` is what the best view on this storey promises, in multiples of the least gain."""
-    named = [_NAMED[search.target.storey] for search in pending if search.target.storey]
-    if spent > _TOO_LATE or (ready and not named) or not (ways := stairs.ways()):
+    if spent > _TOO_LATE:
         return None
-    for direction, aim in ways.items():
-        if len(named) == len(pending) and set(named) == {direction} and len(memory.storeys) == 1:
+    unsearched = [s for s in memory.storeys if any(s not in search.leads_by_storey for search in pending)]
+    named = {_NAMED[search.target.storey] if search.target.storey else 0 for search in pending}
+    no_sign = all(s.score < PRESENT and not (s.target.room and s.room.is_found) for s in pending)
+    for direction, aim in stairs.ways(unsearched).items():
+        usual = _USUALLY[direction]
+        usually_there = all(next(iter(s.rooms), None) in usual and not s.room.is_found for s in pending)
+        in_vain = (
+            spent > _PATIENCE
+            or gains < _LITTLE_LEFT
+            or (usually_there and not usual & memory.storey.rooms_seen())
+        )
+        doubtful = gains < 1 and any(search.score < 2 * PRESENT or search.counts_all for search in pending)
+        if named == {direction} or (-direction not in named and ((no_sign and in_vain) or doubtful)):
             return stairs.take(direction, aim)
-        if ready or -direction in named:
-            continue
-        usual, seen = _USUALLY[direction], memory.storey.rooms_seen()
-        elsewhere = all(
-            next(iter(search.rooms), None) in usual and not search.room.is_found for search in pending
-        )
-        no_sign = all(
-            search.score < PRESENT and not (search.target.room and search.room.is_found) for search in pending
-        )
-        if (gains < _LITTLE_LEFT and (no_sign or gains < 1)) or (
-            no_sign and (spent > _PATIENCE or (elsewhere and not usual & seen))
-        ):
+        if spent > _PATIENCE + 0.1 and any(search.counts_all for search in pending):
             return stairs.take(direction, aim)
     return None

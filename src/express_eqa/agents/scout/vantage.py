@@ -30,7 +30,7 @@ _APART = 2.5
 _DETOUR = 8.0
 _LATTICE_CELLS = 3
 _FURTHEST_VIEW = 4.5
-_WALK, _STAYING_PUT = 0.4, 0.6
+_WALK, _STAYING_PUT = 0.55, (0.6, 2.5)
 """Against a view's faults: the cost of a metre's walk, and the gain of making none."""
 
 
@@ -96,14 +96,14 @@ class Vantages:
             worth[np.linalg.norm(self._points - self._points[place], axis=1) < _APART] = 0
         return views, float(best.max())
 
-    def best_view_of(self, composition: Composition, near_enough: float) -> Vantage:
-        """A near, whole, square-on and cheap view."""
+    def best_view_of(self, composition: Composition, near_enough: float, settled: bool) -> Vantage:
+        """A near, whole, square-on and cheap view. Once it has `settled` on one, another must be far better."""
         gaps = np.linalg.norm(self._points - composition.front, axis=1)
         places = np.flatnonzero(gaps <= max(_FURTHEST_VIEW, gaps.min()))
         faults, yaws = rate_views(
             composition, self._points[places], self._storey.floor, self._sight, self._camera, near_enough
         )
-        best = int((faults + _WALK * self._walks[places] - _STAYING_PUT * (places == 0)).argmin())
+        best = int((faults + _WALK * self._walks[places] - _STAYING_PUT[settled] * (places == 0)).argmin())
         return self._vantage(places[best], yaws[best])
 
     def most_in_sight(self, interest: Interest) -> float:

@@ -10,14 +10,13 @@ from scipy import ndimage
 from express_eqa.base.contract import Observation
 from express_eqa.base.geometry import Camera, Depth, Floats
 from express_eqa.models.protocols import Window
-from express_eqa.perception.colours import colour_weights, pixel_colours
+from express_eqa.perception.colours import COMMON, colour_weights, pixel_colours
 from express_eqa.perception.windows import PATCHES, EmbeddedView
 
 _SAMPLES = 64
 """Along the frame's shorter side."""
 _LEVEL_SIDE = 384
 _SMALL = 0.35
-_EVERYWHERE = ("white", "gray", "silver", "black", "brown", "beige", "cream", "tan", "charcoal")
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,7 +84,7 @@ class View:
     def spots_of(self, colour: str) -> list[Floats]:
         """The (n, 3) points of each small, separate patch of that colour, at the height of table tops."""
         observation, weights = self.observation, colour_weights(colour)
-        if weights is None or colour in _EVERYWHERE:
+        if weights is None or colour in COMMON:
             return []
         labels, _ = ndimage.label((weights == 1)[pixel_colours(observation.rgb[::2, ::2])])
         points = observation.camera.unproject(observation.pose, observation.depth, 2)

@@ -7,6 +7,7 @@ from typing import Literal, cast
 
 from express_eqa.perception.grammar.intent import read_intent
 from express_eqa.perception.grammar.mentions import LINKS, PARTS, Mention, find_mentions, tokenise
+from express_eqa.perception.household import usual_name
 from express_eqa.perception.plan import Action, Landmark, Relation, Target
 
 PLACING = ("on", "above", "under", "near")
@@ -124,7 +125,7 @@ class Wording:
         described = {
             "name": name,
             "colour": subject.colour if subject and subject.kind != "surface" else None,
-            "several": bool(name and subject and subject.plural and subject.words.endswith("s")),
+            "several": bool(name and subject and subject.words.endswith("s") and usual_name(name)[-1] != "s"),
             "landmarks": tuple(mark for mark in landmarks if mark.name != name)[:2],
         }
         return place.model_copy(update=described)
