@@ -63,7 +63,7 @@ def lettered(options: Iterable[str]) -> str:
 
 def prompts_hash(with_embeddings: bool) -> str:
     """Changes whenever a prompt does. Only agents that embed pictures read the tables of things."""
-    prompts = sorted((name, value) for name, value in globals().items() if name.isupper())
+    prompts: list[object] = [*sorted((name, value) for name, value in globals().items() if name.isupper())]
     if with_embeddings:
         prompts.append((uses.USE_ASKED, uses.USES, household.KINDS))
     return hashlib.sha256(repr(prompts).encode()).hexdigest()[:16]

@@ -97,7 +97,7 @@ class Vantages:
         return views, float(best.max())
 
     def best_view_of(self, composition: Composition, near_enough: float, settled: bool) -> Vantage:
-        """A near, whole, square-on and cheap view. Once it has `settled` on one, another must be far better."""
+        """A near, whole, square-on and cheap view. Once `settled`, it moves only for a far better one."""
         gaps = np.linalg.norm(self._points - composition.front, axis=1)
         places = np.flatnonzero(gaps <= max(_FURTHEST_VIEW, gaps.min()))
         faults, yaws = rate_views(
