@@ -18,7 +18,7 @@ from express_eqa import Action, Answer
 
 ACTIONS = ["stop", "move_forward", "turn_left", "turn_right"]
 MIRRORED = torch.tensor([0, 1, 3, 2])
-SIZE, WORDS, HISTORY = 64, 256, 3
+SIZE, WORDS, HISTORY = 64, 256, 12
 
 
 def view(rgb, metres):
@@ -35,7 +35,10 @@ def words(question):
 
 
 class Network(nn.Module):
-    """From the view, the question's words and the last three actions to the next action's logits."""
+    """From the view, the question's words and the latest actions to the next action's logits.
+
+    The expert turns both at the start and before it stops. A short history would not tell the two apart.
+    """
 
     def __init__(self):
         super().__init__()

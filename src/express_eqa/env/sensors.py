@@ -1,6 +1,7 @@
 """Sensors: what stands between the scene and the agent. They change what it is told, and nothing else."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any, Protocol
 
@@ -29,25 +30,32 @@ class SensorChain:
     """One episode's sensors. Each has a generator of its own, so adding one leaves another's noise alone."""
 
     def __init__(self, sensors: Sequence[tuple[Component, Any]], seed: Sequence[int]) -> None:
-        self._sensors: list[tuple[str, Sensor, np.random.Generator]] = [
-            (sensor.name, sensor.create(settings), np.random.default_rng([*seed, *sensor.name.encode()]))
-            for sensor, settings in sensors
-        ]
+        self._sensors: list[tuple[str, Sensor, np.random.Generator]] = []
+        for sensor, settings in sensors:
+            rng = np.random.default_rng([*seed, *sensor.name.encode()])
+            with _blaming(sensor.name):
+                self._sensors.append((sensor.name, sensor.create(settings), rng))
 
     def sense(self, truth: Observation) -> Observation:
-        """A sensor's fault is an EqaError: it must stop the run, and not count against the agent."""
         seen = truth
         for name, sensor, rng in self._sensors:
-            try:
+            with _blaming(name):
                 # Copies, since a sensor may well work in place.
                 result = sensor.sense(replace(seen, rgb=seen.rgb.copy(), depth=seen.depth.copy()), rng)
-            except Exception as error:
-                raise EqaError(f"The sensor {name} failed: {type(error).__name__}: {error}") from error
             if fault := _fault(result):
                 raise EqaError(f"The sensor {name} {fault}.")
             depth = result.depth.astype(np.float32, copy=False)
             seen = replace(seen, rgb=result.rgb, depth=depth, pose=result.pose, camera=result.camera)
         return seen
+
+
+@contextmanager
+def _blaming(name: str) -> Iterator[None]:
+    """A sensor's fault is an EqaError: it must stop the run, and not count against the agent."""
+    try:
+        yield
+    except Exception as error:
+        raise EqaError(f"The sensor {name} failed: {type(error).__name__}: {error}") from error
 
 
 def _fault(result: object) -> str | None:
