@@ -24,6 +24,7 @@ HOUSES = {
     "tall-houses": {"seed": 2000, "count": 4, "storeys": 2},
 }
 ONE_OF_EACH_TYPE = [str(number) for number in range(8 * 14) if number % 14 < 7]
+IN_FOUR_HOUSES = ONE_OF_EACH_TYPE[:28]
 ON_THE_OTHER_STOREY = [str(number) for number in range(1, 4 * 14, 2)]
 HM_EQA_CAMERA = {"width": 640, "height": 480, "hfov_degrees": 120, "tilt_degrees": -30}
 EXPLORERS = ("scout", "fine-eqa")
@@ -44,12 +45,12 @@ SETS = {
     "several-rooms": QuestionSet("free-houses", ("scout", "blind"), HERE / "free_worded" / "several.json"),
     "templates": QuestionSet("houses", WITH_BOUNDS, ids=ONE_OF_EACH_TYPE),
     "small-house": QuestionSet("small-house", WITH_BOUNDS),
-    "scanned": QuestionSet("scanned-houses", EXPLORERS, ids=ONE_OF_EACH_TYPE),
+    "scanned": QuestionSet("scanned-houses", EXPLORERS, ids=IN_FOUR_HOUSES),
     "other-storey": QuestionSet("tall-houses", ("scout",), ids=ON_THE_OTHER_STOREY),
     "hm-eqa-camera": QuestionSet(
         "houses",
         EXPLORERS,
-        ids=ONE_OF_EACH_TYPE,
+        ids=IN_FOUR_HOUSES,
         overrides={f"protocol.camera.{key}": value for key, value in HM_EQA_CAMERA.items()},
     ),
 }
