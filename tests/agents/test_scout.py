@@ -4,9 +4,13 @@ import numpy as np
 import pytest
 
 from express_eqa.agents.registry import resolve_agent
+from express_eqa.agents.scout.seats import count_chairs
+from express_eqa.agents.scout.storey import Storey
+from express_eqa.agents.scout.views import View
 from express_eqa.base.contract import Task
-from express_eqa.base.geometry import Pose, wrap_angle, yaw_towards
+from express_eqa.base.geometry import Camera, Pose, wrap_angle, yaw_towards
 from express_eqa.mapping.sight_map import SightMap
+from express_eqa.perception import Recogniser
 from tests.support.box_world import CAMERA, GREEN, GREY, RED, TWO_ROOMS, observe, play, room
 from tests.support.colour_models import ColourModels
 
@@ -93,3 +97,23 @@ def test_it_counts_from_where_all_are_in_view():
 def test_a_question_about_no_thing_and_no_room_is_answered_from_the_first_open_view():
     ceiling = ((-5, 3, -5), (5, 3.2, 5), GREY)
     assert len(episode([*room((-5, 5), (-5, 5)), ceiling], 25, task=Task("What colour is the floor?"))) == 1
+
+
+def test_a_window_that_a_scan_lacks_is_mapped_as_wall():
+    storey, observation = (
+        Storey(0.1, Recogniser(ColourModels())),
+        observe(room((-3, 3), (-3, 3)), Pose((0, 0.1, 0))),
+    )
+    observation.depth[48:76, 54:74] = 0
+    storey.add(View(observation, Recogniser(ColourModels()).look(observation.rgb)))
+    assert storey.sight.grid.sample(storey.sight.opaque, [(x, -3) for x in (-0.3, 0, 0.3)]).all()
+
+
+@pytest.mark.parametrize("backs", [[(0, -2.1), (-0.7, -2.1), (0.7, -2.1), (0, -3.4)], [(0.6, -3.4)]])
+def test_chairs_at_a_table_are_counted_by_their_backs_and_a_vase_is_not(backs):
+    table, vase = ((-1.1, 0.7, -3.2), (1.1, 0.75, -2.3), RED), ((-0.15, 0.75, -2.8), (0.15, 1.0, -2.7), GREEN)
+    chairs = [((x - 0.22, 0.45, z - 0.02), (x + 0.22, 0.95, z + 0.02), GREY) for x, z in backs]
+    observation = observe(
+        [*room((-3, 3), (-5, 3)), table, vase, *chairs], Pose((0.2, 0.1, 0)), camera=Camera()
+    )
+    assert count_chairs(np.array([(0, 0.75, -2.75)]), [View(observation, None)]) == len(backs)

@@ -17,6 +17,8 @@ from express_eqa.text.phrases import last_noun
 _PATCH = 0.3
 """The metres that a patch is taken to span in a frame that has no depth."""
 _PER_METRE, _LEAST_FIT = 2.5, -3.0
+_SECOND_NEIGHBOUR = 1.0
+"""It must fit better by this much, since a wrong one misleads and a missing one does not."""
 _SUPPORTS = ("table", "desk", "stand", "shelf", "bookshelf", "counter", "dresser", "sideboard", "nightstand")
 
 
@@ -35,12 +37,11 @@ def whereabouts(sighting: Sighting, model: ChatModel) -> str:
         below = _best(fits + _under(core)[..., None], LABEL_PLACES == "floor", used)
         phrases.append(f"on the {place}" + (f" above the {below}" if below else ""))
         used += [below] if below else []
-    beside = []
+    beside: list[str] = []
+    wanted = np.isin(LABEL_PLACES, ("floor", "wall") if place == "floor" else ("floor", "wall", "top"))
+    fits += 0.5 * (place == LABEL_PLACES) * (place != "floor")
     for _ in range(2 - len(phrases)):
-        wanted = np.isin(LABEL_PLACES, ("floor", "wall") if place == "floor" else ("floor", "wall", "top"))
-        if neighbour := _best(
-            fits + (0.0 if place == "floor" else 0.5) * (place == LABEL_PLACES), wanted, used
-        ):
+        if neighbour := _best(fits - _SECOND_NEIGHBOUR * len(beside), wanted, used):
             # One thing has several likely names, so its patches are spent with the first.
             fits[
                 round_peak(

@@ -34,9 +34,7 @@ def close_in(
             composition, settings.viewing_distance, search.approaches_to(lead) > 0
         )
         if vantages.is_present_view(vantage) or search.approaches_to(lead) >= _MOST_APPROACHES:
-            search.finding = Finding(
-                memory.view, memory.storey, lead, confidence_in(search, lead, memory.view)
-            )
+            search.finding = Finding(memory.view, memory.storey, lead, confidence_in(lead.score))
             return None
         search.approached.append(lead.centre)
         return vantages.move_to(vantage, Trace("approach", f"Going for a better look at {search.title}."))
@@ -54,6 +52,6 @@ def best_remembered(search: Search, memory: Memory) -> Finding:
     rated = memory.best_views(lead.points) if lead else []
     if lead and not (search.room_can_answer and lead.score < PRESENT):
         view = rated[0][1] if rated else memory.view
-        return Finding(view, storey, lead, confidence_in(search, lead, view))
+        return Finding(view, storey, lead, confidence_in(lead.score))
     quality, view = search.best_room_view()
     return Finding(view, memory.storey, None, quality * (1 if search.room_can_answer else 0.3))

@@ -10,7 +10,7 @@ from express_eqa.base.geometry import Floats
 from express_eqa.mapping.floor_plan import cells_in_the_way
 from express_eqa.perception.plan import Action, Target
 
-_FELLOW, _RIVAL = 0.3, 0.6
+_FELLOW, _RIVAL = 0.2, 0.6
 """The shares of a lead's score at which another may be meant as well, or instead."""
 _GROUP_REACH, _RIVAL_REACH = 5.0, 3.0
 _MARGIN, _SURROUNDINGS = 0.2, 0.6
@@ -54,10 +54,11 @@ def _others(leads: list[Lead], all_are_meant: bool, memory: Memory) -> list[tupl
         for other in leads[1:]
         if other.score > least * lead.score
         and other.is_near(lead.centre, reach)
+        and not (len(other.points) < 4 and other.is_near(lead.centre, 1))
         and sight.in_room_of(lead.front, [other.front])[0]
     ]
     if all_are_meant:
-        return [(points, min(1.3 * share, 1)) for points, share in others]
+        return [(points, min(share**0.5, 1)) for points, share in others]
     return [(points, _BACKGROUND * share) for points, share in others[:1]]
 
 

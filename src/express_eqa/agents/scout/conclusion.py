@@ -86,7 +86,7 @@ def _at_the_last_step(search: Search, memory: Memory) -> Finding:
     """The present view is the one that is scored, so it is preferred wherever it shows the lead."""
     lead = search.lead
     if lead and search.approaches_to(lead) and memory.view.quality_for(lead.points) > _SHOWS_IT:
-        return Finding(memory.view, memory.storey, lead, confidence_in(search, lead, memory.view))
+        return Finding(memory.view, memory.storey, lead, confidence_in(lead.score))
     return best_remembered(search, memory)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Collection
 import numpy as np
 from scipy import ndimage
 
-from express_eqa.agents.scout.views import View, levelled
+from express_eqa.agents.scout.views import View, levelled, without_holes
 from express_eqa.base.geometry import Floats, Pose
 from express_eqa.base.regions import REGIONS, UNKNOWN_REGION
 from express_eqa.mapping.grid import Point
@@ -42,13 +42,10 @@ class Storey:
 
     def add(self, view: View) -> None:
         pose = view.observation.pose
-        depth, camera = levelled(view.observation.depth, view.observation.camera)
+        depth, camera = levelled(without_holes(view.observation.depth), view.observation.camera)
         self.views.append(view)
         self.sight.add(depth, pose, camera)
-        # A few rows, since a scan has holes.
-        horizon = depth[
-            camera.height // 2 - 4 : camera.height // 2 + 4, (_SHARES * camera.width).astype(int)
-        ].max(axis=0)
+        horizon = depth[camera.height // 2, (_SHARES * camera.width).astype(int)]
         aside = (_SHARES - 0.5) * camera.width / camera.focal_length
         rays = aside[:, None] * pose.matrix[::2, 0] - pose.matrix[::2, 2]
         horizon = np.minimum(horizon, 12)

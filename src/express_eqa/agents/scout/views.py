@@ -103,6 +103,19 @@ def widening(camera: Camera) -> float:
     return math.sqrt(math.tan(math.radians(camera.hfov_degrees) / 2))
 
 
+def without_holes(depth: Depth) -> Depth:
+    """Each gap takes the further of the depths above and below it.
+
+    Scans lack their windows and mirrors, which would be taken for the way to somewhere still unseen.
+    """
+    if depth.all():
+        return depth
+    rows = np.arange(len(depth))[:, None]
+    above = np.maximum.accumulate(np.where(depth > 0, rows, 0))
+    below = np.minimum.accumulate(np.where(depth > 0, rows, len(depth) - 1)[::-1])[::-1]
+    return np.maximum(*(np.take_along_axis(depth, nearest, 0) for nearest in (above, below)))
+
+
 def levelled(depth: Depth, camera: Camera) -> tuple[Depth, Camera]:
     """The same depth as a level camera would have it, with 0 where the tilted one does not see."""
     if not camera.tilt_degrees:
