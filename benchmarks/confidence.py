@@ -6,6 +6,7 @@ Fit on one set of questions and check on another. Only episodes that are scored 
 """
 
 import argparse
+from itertools import pairwise
 
 import numpy as np
 from scipy.optimize import minimize
@@ -37,7 +38,7 @@ def main():
         [row for path in parser.parse_args().runs for row in episodes(path)]
     ).T
     print("| Confidence | Episodes | Mean confidence | Ended on the evidence |\n|---|---|---|---|")
-    for low, high in zip(BANDS, BANDS[1:], strict=False):
+    for low, high in pairwise(BANDS):
         if (band := (confidences >= low) & (confidences < high)).any():
             means = f"{confidences[band].mean():.2f} | {seen[band].mean():.2f}"
             print(f"| {low} to {min(high, 1)} | {band.sum()} | {means} |")

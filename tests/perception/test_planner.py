@@ -26,6 +26,8 @@ def plan(question):
         ("what colur is the wardrobe in the bedrom", "colour", "wardrobe", "bedroom"),
         ("I've lost the vaccum cleaner, any idea where it ended up?", "locate", "vacuum cleaner", None),
         ("Where is the trash can in the office?", "locate", "trash can", "office"),
+        ("Above which piece of furniture is the whiteboard?", "locate", "whiteboard", None),
+        ("My phone is dead. What tells the time in the bedroom?", "suggest", "clock", "bedroom"),
         ("Where did the kids leave the football?", "locate", "football", None),
         ("Apart from the sofa, how many stools are in the lounge?", "count", "stool", "lounge"),
         ("How many drawers does the dresser have?", "count", "dresser", None),

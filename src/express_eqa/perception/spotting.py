@@ -18,7 +18,8 @@ from express_eqa.text.phrases import last_noun
 
 SECOND_CHOICE = 1.5
 """The log odds against the second of several names. Later ones lose a little more."""
-_ANOTHER_KIND = 2.0
+_ANOTHER_KIND = 0.5
+"""By how much another kind of the same thing must match better to count against a patch."""
 _COLOUR_SHARES, _COLOUR_ODDS = (0.0, 0.03, 0.2), (-2.0, 0.0, 0.4)
 
 
@@ -72,7 +73,7 @@ class Sought:
             # The given name is kept beside the usual one, which may be broader: a tap is not a whole sink.
             odds = best_of({usual, name})
             if others := _others_of_its_kind(usual) - set(self.usual_names):
-                odds = odds - np.clip(2 * (best_of(others) - odds), 0, _ANOTHER_KIND)
+                odds = odds - np.clip(best_of(others) - odds - _ANOTHER_KIND, 0, 1.5)
             found.append(odds)
         return found
 

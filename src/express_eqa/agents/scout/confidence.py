@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import expit, logit
 
-_SLOPE, _INTERCEPT = 0.6, 0.5
+_SLOPE, _INTERCEPT = 0.67, 0.06
 """On the log odds of a lead's score. `benchmarks/confidence.py` fits them, and checks them on other runs."""
 
 

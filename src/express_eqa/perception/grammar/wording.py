@@ -53,8 +53,18 @@ class Wording:
                 surer = [m for m in listed if m.link != "with" and (action != "count" or m.link == "of")]
                 wholes = [m for m in self.mentions if m.kind == "thing" and first.name in PARTS]
                 return next(iter(surer + wholes * (action != "count")), first)
-            if first and not (first.kind == "placeholder" and action == "state"):
+            if (
+                group is earlier
+                and action == "identify"
+                and not re.search(r"\b(?:it|they|that)\b", self._asking)
+            ):
+                return None
+            if first and not (
+                first.kind == "placeholder" and (action == "state" or (action == "locate" and listed))
+            ):
                 return first
+            if listed:
+                return listed[0]
             if action == "identify" and any(m.kind in (*NAMED, "surface") for m in group):
                 return None
         things = (m for m in (*self.asked, *earlier) if m.kind == "thing" and m.link != "except")
