@@ -89,6 +89,10 @@ def _plain_question(wording: Wording, target: Target) -> str | None:
     if wording.action == "count" and (subject or target.name):
         counted = "pairs of " * wording.has("pairs") + (subject.words if subject else f"{target.name}s")
         return f"How many {counted} are{placed or ' there'}?"
+    if wording.action == "identify" and not wording.asked and target.landmarks:
+        mark = target.landmarks[0]
+        relation = "next to" if mark.relation == "near" else mark.relation
+        return " ".join(filter(None, ("What is the", target.colour, "thing", relation, f"the {mark.name}?")))
     if wording.action == "colour" and subject and subject.kind != "placeholder":
         return f"What color {'are' if subject.plural else 'is'} the {subject.words}{placed}?"
     return None

@@ -18,7 +18,7 @@ from express_eqa.text.phrases import last_noun
 
 SECOND_CHOICE = 1.5
 """The log odds against the second of several names. Later ones lose a little more."""
-_ANOTHER_KIND = 0.5
+_ANOTHER_KIND = 0.2
 """By how much another kind of the same thing must match better to count against a patch."""
 _COLOUR_SHARES, _COLOUR_ODDS = (0.0, 0.03, 0.2), (-2.0, 0.0, 0.4)
 
@@ -72,9 +72,11 @@ class Sought:
         for name, usual in zip(self.names, self.usual_names, strict=True):
             # The given name is kept beside the usual one, which may be broader: a tap is not a whole sink.
             odds = best_of({usual, name})
-            if others := _others_of_its_kind(usual) - set(self.usual_names):
-                odds = odds - np.clip(best_of(others) - odds - _ANOTHER_KIND, 0, 1.5)
-            found.append(odds)
+            others = _others_of_its_kind(usual) - set(self.usual_names)
+            doubt = np.clip(1.5 * (best_of(others) - odds - _ANOTHER_KIND), 0, 2) if others else 0
+            if others and self.is_small and kind_of(last_noun(usual)):
+                odds = np.maximum(odds, best_of([last_noun(usual)]))
+            found.append(odds - doubt)
         return found
 
 

@@ -79,7 +79,9 @@ def read_intent(text: str) -> Intent:
     if not asking:
         return Intent("describe", 0)
     start, sentence = asking[0].start(), asking[0][0]
-    opening = re.search(rf"(?:^|, (?:but |so |and )?)((?:{_AUXILIARY}|any)\b)|\b(?:if|whether)\b", sentence)
+    opening = re.search(
+        rf"(?:^|, (?:but |so |and )?)((?:{_AUXILIARY}|any(?! idea))\b)|\b(?:if|whether)\b", sentence
+    )
     open_ended = re.search(r"\bwhat\b", sentence)
     if open_ended and not (opening and opening.start() == 0 and " you " not in sentence):
         return Intent("identify", start + open_ended.start())
