@@ -17,7 +17,17 @@ from scipy.special import expit
 from express_eqa.models.hub import ModelHub
 from express_eqa.scoring.audit.marked import is_held_out, read_marked
 from express_eqa.scoring.judges.correctness import Marker
-from express_eqa.scoring.judges.fitted import DOUBT, PATH, Cuts, Fitted, Linear, Reading, is_right, log_odds
+from express_eqa.scoring.judges.fitted import (
+    DOUBT,
+    PATH,
+    Cuts,
+    Fitted,
+    Linear,
+    Reading,
+    grade_of,
+    is_right,
+    log_odds,
+)
 from express_eqa.scoring.judges.marks import RIGHT
 
 SOURCE = (
@@ -67,9 +77,11 @@ def regress(rows, targets, logistic):
 def cuts(found, marks, odds, grade, least):
     """Those with which we give each mark, within right and within wrong, as often as the real judge does."""
     passed = np.array([is_right(reading, odds(reading), least) for reading in found])
-    grades = np.array([grade(reading.features) for reading in found])
+    grades = np.array([grade_of(reading, grade) for reading in found])
     good, bad = marks[marks >= RIGHT], marks[marks < RIGHT]
     two, three = np.quantile(grades[~passed], [np.mean(bad < 2), np.mean(bad < 3)]).round(3)
+    # A grade of 0 stands for an unrelated answer, which is 1 however many of them there are.
+    two, three = max(two, 0.001), max(three, 0.001)
     return Cuts(
         right=least, two=two, three=three, five=np.quantile(grades[passed], np.mean(good < 5)).round(3)
     )

@@ -120,6 +120,12 @@ def test_a_wrong_colour_is_marked_on_the_benchmarks_scale():
     assert [mark(RULES, COLOUR, "Red.", scale) for scale in ("express-bench", "openeqa")] == [2, 1]
 
 
+@pytest.mark.parametrize("asked", CASES)
+def test_an_answer_to_something_else_gets_the_floor_on_openeqas_scale(asked):
+    for judge in (marker(1, 0, 0), marker(0, 1, 0)):
+        assert [mark(judge, asked, text, "openeqa") for text in ("A banana.", "A sedan")] == [1, 1]
+
+
 def test_any_of_the_references_will_do():
     assert mark(RULES, (*COLOUR, "It is grey."), "Gray") == 5
 

@@ -7,7 +7,7 @@ from typing import Any
 from express_eqa.text.terms import read_terms, words
 
 _LEAST_LEAD = 9.0
-"""Of the likeliest language over English, in log likelihood. "A calculator" gives Italian nearly this."""
+"""Of the likeliest language over English, in log likelihood."""
 
 
 def is_foreign(text: str) -> bool:
@@ -15,6 +15,9 @@ def is_foreign(text: str) -> bool:
     letters = [letter for letter in unicodedata.normalize("NFKC", text) if letter.isalpha()]
     if 3 * sum("LATIN" not in unicodedata.name(letter, "") for letter in letters) > len(letters):
         return True
+    # "A sedan" is also Spanish.
+    if len(words(text)) < 3 and words(text)[:1] in (["a"], ["an"], ["the"]):
+        return False
     unknown = [term.wording for term in read_terms(text) if term.kind in {"word", "verb"}]
     if 2 * len(unknown) < len(words(text)) or not unknown:
         return False

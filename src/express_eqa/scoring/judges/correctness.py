@@ -13,7 +13,7 @@ from express_eqa.scoring.judges.marks import RIGHT, Mark
 from express_eqa.scoring.judges.rules import GUESSES, NO_ANSWER, mark_by_rule, side_taken
 from express_eqa.scoring.judges.screening import answering_part
 from express_eqa.text.language import is_foreign
-from express_eqa.text.terms import words
+from express_eqa.text.terms import names, read_terms, words
 
 _FOREIGN = (
     "the local judge reads English only. Give --judge a hosted model, or set judge.multilingual=true "
@@ -59,7 +59,7 @@ class Marker:
         if not answer:
             return NO_ANSWER
         first = Case(question, references[0], answer)
-        if any(map(is_foreign, (question, references[0], answer))):
+        if any(map(is_foreign, (question, answer))):
             return self._foreign(question, references, answer)
         kept = answer if first.is_yes_or_no else without_guesses(first)
         cases = [Case(question, reference, kept) for reference in references]
@@ -96,6 +96,11 @@ class Marker:
     def _side(self, case: Case, text: str, short: str) -> bool | None:
         if (side := side_taken(case, text)) is not None:
             return side
+        # To an entailment model, "A banana" contradicts that the door is open.
+        terms, topic = read_terms(text), {term.name for term in (*case.asked, *case.wanted)}
+        refers_back = words(text)[:1] in (["it"], ["they"]) and not names(terms, "thing")
+        if not refers_back and not any(term.name in topic for term in terms if term.kind != "link"):
+            return None
         against, _, towards = self._entailment.infer([(short, claim_of(case))])[0]
         return bool(towards > against) if max(against, towards) >= _SURE else None
 

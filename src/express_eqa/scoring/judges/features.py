@@ -11,7 +11,7 @@ from express_eqa.scoring.judges.case import Case
 from express_eqa.scoring.judges.screening import split_sentences
 from express_eqa.text import vocabulary
 from express_eqa.text.rooms import lookalikes
-from express_eqa.text.terms import Kind, Term, are_kin, names, split_at, words
+from express_eqa.text.terms import Kind, Term, are_kin, names, read_terms, split_at, words
 
 Features = dict[str, float]
 
@@ -33,6 +33,7 @@ def gist(case: Case) -> Case:
     """The case with a long response cut to its first sentence and the one that is most to the point."""
     first, *rest = split_sentences(case.response)
     wanted = case.added(case.wanted)
+    subject = [term for term in case.asked if term.kind not in {"link", "relation"}]
 
     def point(sentence: str) -> tuple[float, bool]:
         one = Case(case.question, case.reference, sentence)
@@ -40,7 +41,9 @@ def gist(case: Case) -> Case:
 
     kept = [first]
     if rest and point(best := max(rest, key=point)) > point(first):
-        kept.append(best)
+        # A first sentence that is less about the question than the answering one is a preamble.
+        on_topic = [_share(subject, read_terms(sentence)) for sentence in (first, best)]
+        kept = [best] if on_topic[1] > on_topic[0] else [first, best]
     elif rest and len(f"{first} {rest[0]}".split()) <= _MOST_WORDS // 2:
         kept.append(rest[0])
     limit = _MOST_WORDS if len(kept) == 1 else _MOST_WORDS * 2 // 3

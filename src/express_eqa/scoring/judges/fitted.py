@@ -13,6 +13,7 @@ from express_eqa.scoring.judges.marks import RIGHT
 PATH = Path(__file__).with_name("fitted.json")
 RELATED = 0.3
 """The least similarity of two answers that have something to do with each other."""
+_AKIN, _SHORT = 0.5, math.log1p(3)
 DOUBT = 2.0
 """Log odds within this of even get a second look."""
 
@@ -45,6 +46,13 @@ def is_right(reading: Reading, odds: float, least: float) -> bool:
     return odds >= (least if compatible else 0)
 
 
+def grade_of(reading: Reading, grade: Linear) -> float:
+    """The lowest for a short response that has nothing in common with the reference."""
+    features = reading.features
+    apart = not features["share of the response"] and features["similarity"] < _AKIN
+    return 0.0 if apart and features["length"] <= _SHORT else grade(features)
+
+
 class Cuts(Record):
     """The least log odds of a right answer, and the least grade that earns each other mark."""
 
@@ -68,7 +76,7 @@ class Fitted(Record):
     def mark(self, reading: Reading, scale: Scale) -> tuple[int, float]:
         """The mark, and the chance that the response is right."""
         odds = log_odds(reading, self.right, self.second_look)
-        grade, cuts = self.grade(reading.features), self.cuts[scale]
+        grade, cuts = grade_of(reading, self.grade), self.cuts[scale]
         right = is_right(reading, odds, cuts.right)
         mark = RIGHT + (grade >= cuts.five) if right else 1 + (grade >= cuts.two) + (grade >= cuts.three)
         return mark, 1 / (1 + math.exp(-odds))
