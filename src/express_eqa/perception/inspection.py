@@ -100,8 +100,10 @@ class Inspection:
         reply = self._ask(self._plan.question, picture)
         # The chat model can name anything, but it also names what the embedding sees nowhere.
         said = [usual_name(m.name) for m in find_mentions(tokenise(f"the {reply}")) if m.kind == "thing"]
-        unseen = said and all(scores[LABELS.index(name)] < scores[best] - 3 for name in said)
-        return own if unseen and target.landmarks and scores[best] > _LIKELY_NAME else reply
+        behind = scores[best] - max((scores[LABELS.index(name)] for name in said), default=-np.inf)
+        if target.colour and target.colour not in set(COMMON) - {"black"}:
+            return own if behind > 1.5 and scores[best] > _UNSURE else reply
+        return own if said and behind > 3 and target.landmarks and scores[best] > _LIKELY_NAME else reply
 
     def means(self) -> str:
         """The thing in view that serves the need."""

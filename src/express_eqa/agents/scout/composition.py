@@ -20,6 +20,8 @@ _BACKGROUND = 0.25
 """How much it matters to show what is not asked about, but may help."""
 _NEIGHBOURS, _NEIGHBOURING = 0.5, 0.9
 _THE_ROOM, _STANDING_BACK = 0.6, 1.8
+_SMALL, _CLOSE = 0.7, 0.55
+"""Metres across, below which a thing is viewed from that share of the usual distance."""
 _SURELY_THERE = 0.6
 
 
@@ -43,7 +45,8 @@ def compose(action: Action, target: Target, clues: Clues, leads: list[Lead], mem
     elif action == "check" and related and related[0][1] > _SURELY_THERE:
         return Composition([(related[0][0], 1.0), (lead.points, _BACKGROUND)], lead.front, _MARGIN)
     parts += related + _others(leads, counts_room or target.several, memory)
-    return Composition(parts, lead.front, margin, _STANDING_BACK if spans_room else 1.0)
+    small = np.ptp(lead.points, axis=0).max() < _SMALL or (action, clues.relation) == ("identify", "on")
+    return Composition(parts, lead.front, margin, _STANDING_BACK if spans_room else _CLOSE if small else 1.0)
 
 
 def _others(leads: list[Lead], all_are_meant: bool, memory: Memory) -> list[tuple[Floats, float]]:

@@ -74,7 +74,9 @@ def rate_views(
     same_room = sight.in_room_of(composition.front, places)
     cost = (
         faults.min(axis=0)
-        + _PER_METRE * np.maximum(distances - near_enough * composition.distance / widening(camera), 0)
+        + _PER_METRE
+        / min(composition.distance, 1)
+        * np.maximum(distances - near_enough * composition.distance / widening(camera), 0)
         + _PER_METRE_TOO_NEAR * np.maximum(_NEAREST_VIEW - distances, 0)
         + _FROM_THE_SIDE * (offsets / distances[:, None]) @ _open_side(composition.front, sight)
         + _THROUGH_A_DOOR * ~same_room

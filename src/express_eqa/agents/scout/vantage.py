@@ -30,7 +30,7 @@ _APART = 2.5
 _DETOUR = 8.0
 _LATTICE_CELLS = 3
 _FURTHEST_VIEW = 4.5
-_WALK, _STAYING_PUT = 0.55, (0.6, 2.5)
+_WALK, _STAYING_PUT = 0.45, (0.6, 2.5)
 """Against a view's faults: the cost of a metre's walk, and the gain of making none."""
 
 
