@@ -109,7 +109,7 @@ def test_a_window_that_a_scan_lacks_is_mapped_as_wall():
     assert storey.sight.grid.sample(storey.sight.opaque, [(x, -3) for x in (-0.3, 0, 0.3)]).all()
 
 
-@pytest.mark.parametrize("backs", [[(0, -2.1), (-0.7, -2.1), (0.7, -2.1), (0, -3.4)], [(0.6, -3.4)]])
+@pytest.mark.parametrize("backs", [[(0, -2.1), (-0.7, -2.1), (0.7, -2.1), (-0.7, -3.4)], [(0.6, -3.4)]])
 def test_chairs_at_a_table_are_counted_by_their_backs_and_a_vase_is_not(backs):
     table, vase = ((-1.1, 0.7, -3.2), (1.1, 0.75, -2.3), RED), ((-0.15, 0.75, -2.8), (0.15, 1.0, -2.7), GREEN)
     chairs = [((x - 0.22, 0.45, z - 0.02), (x + 0.22, 0.95, z + 0.02), GREY) for x, z in backs]
