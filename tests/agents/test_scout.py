@@ -113,7 +113,7 @@ def test_a_window_that_a_scan_lacks_is_mapped_as_wall():
 def test_chairs_at_a_table_are_counted_by_their_backs_and_a_vase_is_not(backs):
     table, vase = ((-1.1, 0.7, -3.2), (1.1, 0.75, -2.3), RED), ((-0.15, 0.75, -2.8), (0.15, 1.0, -2.7), GREEN)
     chairs = [((x - 0.22, 0.45, z - 0.02), (x + 0.22, 0.95, z + 0.02), GREY) for x, z in backs]
-    observation = observe(
-        [*room((-3, 3), (-5, 3)), table, vase, *chairs], Pose((0.2, 0.1, 0)), camera=Camera()
-    )
-    assert count_chairs(np.array([(0, 0.75, -2.75)]), [View(observation, None)]) == len(backs)
+    world = [*room((-4, 4), (-5, 3)), table, vase, *chairs]
+    poses = Pose((0.2, 0.1, 0)), Pose.facing((3, 0.1, -2.7), math.pi / 2)
+    views = [View(observe(world, pose, camera=Camera(width=384, height=384)), None) for pose in poses]
+    assert count_chairs(np.array([(0, 0.75, -2.75)]), views) == len(backs)
