@@ -45,7 +45,7 @@ CONTRASTS: dict[tuple[State, str], Contrast] = {
     ("on", "lamp"): _LIGHT,
     ("on", "light"): _LIGHT,
 }
-"""By the first state and the thing's last word. Each `even` is midway between renders of the two states."""
+"""By the first state and the thing's last word. Each `even` was read off renders of generated houses."""
 _GLOWING, _BURNING = 0.005, 0.0002
 """The shares of a crop's pixels from which a light, and a flame, count as lit."""
 
