@@ -86,10 +86,6 @@ class Recogniser:
         )
         return match
 
-    def certainty(self, images: Embeddings) -> Floats:
-        """(images,) probabilities of showing any recognisable region."""
-        return 1 - self.regions(images)[:, REGIONS.index(UNKNOWN_REGION)]
-
     def locate(self, view: EmbeddedView, thing: str, allies: Collection[str] = ()) -> Floats:
         """For each patch, the log odds that it shows that thing rather than a common one that is no ally."""
         heads = {last_noun(name) for name in (thing, *allies)}

@@ -50,9 +50,10 @@ class AskResult:
 
     def to_text(self) -> str:
         why = "ran out of steps" if self.out_of_steps else "searched"
+        steps = f"{self.steps} step{'s' * (self.steps != 1)}"
         doubt = "" if self.found else f"I {why} without a clear sight of the subject. My best guess:\n"
         return (
-            f"{doubt}{self.answer}\n\n{self.steps} steps, {self.path_length:.1f} m\n"
+            f"{doubt}{self.answer}\n\n{steps}, {self.path_length:.1f} m\n"
             f"View:   {self.view}\nRoute:  {self.route}\nReport: {self.report}"
         )
 

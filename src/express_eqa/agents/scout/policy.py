@@ -150,7 +150,7 @@ class Scout:
             trace = Trace(
                 "explore" if way and way.walk else "look", "This view promises the most for the walk."
             )
-            return way and vantages.move_to(way, trace), pending
+            return vantages.move_to(way, trace) if way else None, pending
         lost = [
             search for search in pending if search.score < PRESENT and memory.storey not in search.doubted
         ]
