@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from express_eqa.benchmarks.benchmark import Benchmark, QuestionFile
     from express_eqa.benchmarks.question import Question
     from express_eqa.benchmarks.reading import read_questions
+    from express_eqa.benchmarks.registry import rules_of
     from express_eqa.env.sensors import Sensor
     from express_eqa.models.messages import ChatRequest, Message
     from express_eqa.models.protocols import ModelFailure, Models, ServerFailure
@@ -42,7 +43,7 @@ if TYPE_CHECKING:
     from express_eqa.training.environment import EqaEnv
     from express_eqa.training.export import export_trajectories
     from express_eqa.training.observations import as_arrays
-    from express_eqa.workflows.ask import AskResult, ask
+    from express_eqa.workflows.ask import AskResult, Visit, ask
     from express_eqa.workflows.build import BuildSettings, build
     from express_eqa.workflows.check_agent import check_agent
     from express_eqa.workflows.compare import compare
@@ -50,7 +51,7 @@ if TYPE_CHECKING:
     from express_eqa.workflows.exchange import import_results, merge
     from express_eqa.workflows.export import export
     from express_eqa.workflows.houses import make_houses
-    from express_eqa.workflows.judges import audit_judge, compare_judges
+    from express_eqa.workflows.judges import audit_frames, audit_judge, audit_marked, compare_judges
     from express_eqa.workflows.play import play
     from express_eqa.workflows.report import write_animation, write_report
     from express_eqa.workflows.results import results, results_frame
@@ -74,11 +75,12 @@ __all__ = [
     "Comparison", "EqaEnv", "EqaError", "Judge", "MapLayers", "Mark", "Marker", "Message", "Meter",
     "Metric", "ModelFailure", "Models", "Move", "NavMesh", "Observation", "Pose", "Question",
     "QuestionFile", "RunResult", "RunSettings", "SceneSettings", "ScoredEpisode", "Scores", "Sensor",
-    "ServerFailure", "Simulator", "SweepResult", "Task", "Trace", "as_arrays", "ask", "audit_judge",
-    "build", "check_agent", "check_dataset", "compare", "compare_judges", "describe_scene", "export",
-    "export_trajectories", "format_comparison", "format_scores", "import_results", "load_settings",
-    "make_houses", "merge", "play", "read_questions", "results", "results_frame", "review", "run", "score",
-    "sweep", "waypoint_decision", "write_animation", "write_report",
+    "ServerFailure", "Simulator", "SweepResult", "Task", "Trace", "Visit", "as_arrays", "ask",
+    "audit_frames", "audit_judge", "audit_marked", "build", "check_agent", "check_dataset", "compare",
+    "compare_judges", "describe_scene", "export", "export_trajectories", "format_comparison",
+    "format_scores", "import_results", "load_settings", "make_houses", "merge", "play", "read_questions",
+    "results", "results_frame", "review", "rules_of", "run", "score", "sweep", "waypoint_decision",
+    "write_animation", "write_report",
 ]  # fmt: skip
 
 __getattr__ = lazy_getattr(
@@ -100,6 +102,7 @@ __getattr__ = lazy_getattr(
         "benchmarks.benchmark": ("Benchmark", "QuestionFile"),
         "benchmarks.question": ("Question",),
         "benchmarks.reading": ("read_questions",),
+        "benchmarks.registry": ("rules_of",),
         "env.sensors": ("Sensor",),
         "models.messages": ("ChatRequest", "Message"),
         "models.protocols": ("ModelFailure", "Models", "ServerFailure"),
@@ -115,7 +118,7 @@ __getattr__ = lazy_getattr(
         "training.environment": ("EqaEnv",),
         "training.export": ("export_trajectories",),
         "training.observations": ("as_arrays",),
-        "workflows.ask": ("AskResult", "ask"),
+        "workflows.ask": ("AskResult", "Visit", "ask"),
         "workflows.build": ("BuildSettings", "build"),
         "workflows.check_agent": ("check_agent",),
         "workflows.compare": ("compare",),
@@ -123,7 +126,7 @@ __getattr__ = lazy_getattr(
         "workflows.exchange": ("import_results", "merge"),
         "workflows.export": ("export",),
         "workflows.houses": ("make_houses",),
-        "workflows.judges": ("audit_judge", "compare_judges"),
+        "workflows.judges": ("audit_frames", "audit_judge", "audit_marked", "compare_judges"),
         "workflows.play": ("play",),
         "workflows.report": ("write_animation", "write_report"),
         "workflows.results": ("results", "results_frame"),

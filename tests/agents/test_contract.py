@@ -48,7 +48,7 @@ def test_privileged_and_non_exploring_agents_are_marked():
 )
 def test_privileged_baselines_see_their_frames_and_never_the_reference(name, images_shown):
     models, goal = ColourModels(), Pose.facing((6, 0.1, 2), math.pi / 2)
-    agent = resolve_agent(name).create(models)
+    agent = resolve_agent(name, {"answering": "plain"}).create(models)
     agent.receive_privileges(Privileges(goal, "crimson", lambda count: [np.full((8, 8, 3), RED)] * count))
     history = play(agent, QUESTION, TWO_ROOMS, 5)
     assert [images for _, images in models.prompts] == images_shown
@@ -62,7 +62,7 @@ def test_blind_is_shown_nothing():
     assert [images for _, images in models.prompts] == [0]
 
 
-def test_padding_is_never_chosen():
-    task = Task("Which?", ("(Do not choose this option)", "The left", "The right"))
+def test_a_choice_is_answered_with_its_text():
+    task = Task("Which?", ("The left", "The right"))
     history = play(resolve_agent("stay").create(ColourModels()), task, TWO_ROOMS, 5)
     assert history[-1][1].text == "The left"

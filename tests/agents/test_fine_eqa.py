@@ -5,7 +5,6 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from express_eqa.agents.fine_eqa.settings import VisitSettings
 from express_eqa.agents.registry import resolve_agent
 from express_eqa.base.contract import Answer, Task
 from express_eqa.base.geometry import Pose, wrap_angle
@@ -46,7 +45,7 @@ def test_a_region_gets_three_visits_with_a_full_look_round_and_no_more():
 
 
 def test_the_limit_is_a_setting():
-    history = play(agent("fine-eqa", visits=VisitSettings(per_region=1, looks=2)), FRIDGE, BARE_KITCHEN, 5)
+    history = play(agent("fine-eqa", visits={"per_region": 1, "looks": 2}), FRIDGE, BARE_KITCHEN, 5)
     assert modes(history) == ["goal-oriented", "look", "frontier", "frontier", "answer"]
 
 

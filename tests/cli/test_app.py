@@ -23,7 +23,7 @@ def test_agent_check_lists_breaches_and_exits_1(eqa, tmp_path):
     (tmp_path / "mine.py").write_text("class Mute:\n    start = act = answer = lambda *arguments: None\n")
     result = eqa("agent", "check", "mine:Mute", cwd=tmp_path)
     assert result.returncode == 1
-    assert "act() returned NoneType" in result.stdout
+    assert "must return a Move or an Answer, not None" in result.stdout
 
 
 @pytest.mark.parametrize("error", ["KeyboardInterrupt", "ImportError"])

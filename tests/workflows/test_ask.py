@@ -88,7 +88,7 @@ def test_the_demo_gives_the_install_command_without_the_local_extra(tmp_path):
     command = [sys.executable, "-c", f"{hidden}; main()", "demo"]
     result = subprocess.run(command, capture_output=True, text=True, cwd=tmp_path)
     assert result.returncode == 2
-    assert "pip install '.[local]'" in result.stderr
+    assert "pip install 'express-eqa[local]'" in result.stderr
     assert not any(tmp_path.iterdir())
 
 

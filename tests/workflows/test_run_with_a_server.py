@@ -79,7 +79,11 @@ def test_the_spending_cap_holds_across_resumes_until_it_is_raised(go, tmp_path):
         for _ in range(2):
             with pytest.raises(EqaError, match="spending cap"):
                 go(server, "run", DOLLAR_A_CALL | {"models.spending_cap": 2.5})
-            assert len(server.requests) - PROBES == len(list(RunFolder(tmp_path / "run").episodes())) == 3
+            assert (
+                len(server.requests) - PROBES
+                == len(list(RunFolder(tmp_path / "run").episodes()))
+                == 3 - PROBES
+            )
         result = go(server, "run", DOLLAR_A_CALL | {"models.spending_cap": 100})
     assert (result.episodes, result.failed) == (8, 0)
     assert result.usage["answer"].cost == pytest.approx(8)

@@ -162,8 +162,8 @@ def test_episodes_that_a_server_ruins_stay_unfinished_and_resume(go, down_for):
         expected = lines(go(Undeclared, hosted(server), out="clean"))
         down += ruined
         if down_for == 8:
-            with pytest.raises(EqaError, match=r"in a row.*Overloaded.*stay unfinished"):
-                go(Undeclared, hosted(server))
+            with pytest.raises(EqaError, match=r"5 episodes in a row.*Overloaded.*stay unfinished"):
+                go(Undeclared, hosted(server), in_flight=1)
         else:
             result = go(Undeclared, hosted(server))
             assert (result.episodes, result.failed, result.unfinished, result.succeeded) == (6, 0, 2, False)
@@ -180,7 +180,7 @@ def test_shards_share_the_cap_and_a_part_projects_the_whole(go, caplog):
         for index in range(2):
             with pytest.raises(EqaError, match="spending cap"):
                 go(Undeclared, priced | {"models.spending_cap": 4}, out=f"{index}", shard=(index, 2))
-        assert sum("fridge" in request.prompt for request in server.requests[before:]) == 4
+        assert len(server.requests) - before == 4
         assert "Projected for all 8 questions" in caplog.text
 
 

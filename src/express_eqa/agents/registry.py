@@ -60,7 +60,7 @@ class AgentSpec:
     def privileged(self) -> bool:
         return hasattr(self.component.source, "receive_privileges")
 
-    def roles(self, _: object = None) -> tuple[str, ...]:
+    def roles(self) -> tuple[str, ...]:
         """The model roles that it says it may call."""
         declared = self._declared("roles") or ()
         return (declared,) if isinstance(declared, str) else tuple(declared)
@@ -83,9 +83,7 @@ class AgentSpec:
         values = self.component.record(self.settings).settings
         return {f"agent.{key}": value for key, value in values.items() if not f"{key}.".startswith(unread)}
 
-    def create(self, models: Models, shared: AgentSettings | None = None) -> Agent:
-        if shared is not None:
-            return resolve_agent(self.component, None, shared).create(models)
+    def create(self, models: Models) -> Agent:
         agent: Agent = self.component.create(self.settings, models=models)
         return agent
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from express_eqa.base.errors import EqaError
 from express_eqa.benchmarks.question import Question
 from express_eqa.env.motion import stands_on
-from express_eqa.runs.executors.dispatch import by_scene
+from express_eqa.runs.grouping import by_scene
 from express_eqa.world.follower import apply_action
 from express_eqa.world.locate import SceneFiles, check_scene, locate_scene
 from express_eqa.world.navmesh.mesh import NavMesh

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from express_eqa.agents.registry import resolve_agent
 from express_eqa.models.hub import ModelHub
 from express_eqa.runs.folder import RunFolder
 from express_eqa.runs.settings import RunSettings
@@ -27,7 +26,7 @@ def demo(out: Path, agent: str, house: int) -> DemoResult:
     """Generate a house, have the agent answer a question of each type there, score it and report."""
     settings = RunSettings(grounding="evidence")
     # Before the house is built, so that a missing extra is reported at once.
-    ModelHub(settings.models).check((*resolve_agent(agent).roles(settings.agent), "entailment"))
+    ModelHub(settings.models).check((*settings.resolve_agent(agent).roles(), "entailment"))
     root = out / f"house-{house}"
     if not (root / "questions.json").exists():
         make_houses(root, 1, house, _QUESTIONS)

@@ -98,6 +98,9 @@ def run(
             executor = stack.enter_context(execution.opened(models, placed))
             models = executor.pin_precision(models, placed)
         hub = ModelHub(models)
+        if pending and stored and models.spending_cap:
+            # Even the check costs money.
+            enforce_cap(Ledger(stored.ledger_path).add(0.0), models.spending_cap)
         if pending and ray is None:
             hub.check(checked)
         manifest = with_models(manifest, hub, {*spec.roles(), *_roles_called(stored)})

@@ -9,7 +9,7 @@ from typing import Any, Protocol
 
 from express_eqa.base.errors import EqaError
 from express_eqa.benchmarks.question import Question
-from express_eqa.runs.grouping import by_scene as by_scene
+from express_eqa.runs.grouping import by_scene
 from express_eqa.runs.outcome import Outcome
 from express_eqa.runs.packing import pack_failure
 
@@ -17,6 +17,7 @@ _log = logging.getLogger(__name__)
 
 _LOSSES_BEFORE_RUNNING_ALONE = 2
 _FAILED_STARTS = 3
+_SECONDS_TO_WIND_DOWN = 5.0
 
 
 class WorkerLost(Exception):
@@ -78,6 +79,12 @@ class Dispatcher:
                     yield from self._finished(slot)
                 for index in range(len(self._slots)):
                     yield from self._attend(index)
+        except EqaError:
+            # An episode whose last call has been paid for is about to end.
+            wait([future for slot in self._slots for future in slot.running], _SECONDS_TO_WIND_DOWN)
+            for slot in self._slots:
+                yield from self._finished(slot)
+            raise
         finally:
             for slot in self._slots:
                 slot.worker.stop()
