@@ -3,7 +3,7 @@ import math
 import numpy as np
 import pytest
 
-from express_eqa.base.geometry import Pose
+from express_eqa.base.geometry import Camera, Pose
 from express_eqa.mapping.grid import Grid, Layer
 from express_eqa.mapping.settings import VoxelSettings
 from express_eqa.mapping.voxels import VoxelMap
@@ -58,3 +58,17 @@ def test_values_stay_where_they_are_when_the_grid_grows():
     layer.on(small)[small.cell((0.55, 0.25))] = 7
     large = small.covering((-9, -3), (4, 12))
     assert large.points(np.argwhere(layer.on(large) != -1)).tolist() == [pytest.approx([0.55, 0.25])]
+
+
+def test_a_camera_that_looks_down_explores_as_far_ahead_as_a_level_one():
+    pose, reaches = Pose((0, 0.1, 0)), []
+    for tilt in (0, -30):
+        camera, voxels = (
+            Camera(width=160, height=120, hfov_degrees=120, tilt_degrees=tilt),
+            VoxelMap(pose.position),
+        )
+        voxels.fuse(observe(room((-9, 9), (-9, 9)), pose, camera=camera).depth, pose, camera)
+        plan = voxels.floor_plan(pose.position)
+        reaches.append(plan.grid.sample(plan.explored, [(0, -z) for z in np.arange(0, 9, 0.1)]).sum() / 10)
+    assert reaches[0] > 5
+    assert reaches[1] == pytest.approx(reaches[0], abs=0.5)

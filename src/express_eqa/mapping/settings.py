@@ -21,7 +21,7 @@ class VoxelSettings(Settings):
     explored_side_margin: float = Field(0.25, ge=0, lt=0.5)
     """Share of the image's width, on each side, that does not count as explored."""
     explored_top_margin: float = Field(0.6, ge=0, lt=1)
-    """Share of the image's height, from the top, that does not count as explored."""
+    """Share of a level image's height, from the top, that does not count as explored."""
     start_clearance: float = Field(1.0, ge=0)
     """Radius round the start, too near for the camera to see, that is taken as free and explored."""
     closing_cells: int = Field(4, ge=1)

@@ -1,5 +1,7 @@
 """Depth images fused into truncated signed distances, and flattened to a floor plan."""
 
+import math
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -12,6 +14,7 @@ from express_eqa.mapping.settings import VoxelSettings
 
 _BODY_RADIUS = 0.15
 _EXTENT_STRIDE = 8
+_STEEPEST = math.radians(89)
 
 
 class VoxelMap:
@@ -53,7 +56,7 @@ class VoxelMap:
             camera.focal_length,
             settings.truncation,
             settings.explored_side_margin * camera.width,
-            float(int(settings.explored_top_margin * camera.height)),
+            _first_explored_row(camera, settings.explored_top_margin),
         )
 
     def floor_plan(self, position: Vec3) -> FloorPlan:
@@ -77,6 +80,15 @@ class VoxelMap:
         trodden = self._trodden.on(self._grid)
         trodden |= self._grid.disc(point, radius)
         trodden[self._grid.cell(point)] = True
+
+
+def _first_explored_row(camera: Camera, margin: float) -> float:
+    """The margin keeps its angle to the horizon. Else a camera that looks down explores only its feet."""
+    row = int(margin * camera.height)
+    if not camera.tilt_degrees:
+        return float(row)
+    angle = math.atan((row - camera.height / 2) / camera.focal_length) + math.radians(camera.tilt_degrees)
+    return camera.height / 2 + camera.focal_length * math.tan(min(max(angle, -_STEEPEST), _STEEPEST))
 
 
 @compiled
