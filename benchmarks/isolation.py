@@ -18,7 +18,7 @@ import express_eqa as eqa
 from express_eqa.runs.folder import RunFolder
 
 sys.path.append(str(REPOSITORY))
-EPISODES, STEPS, ROUNDS = 16, 25, 5
+EPISODES, STEPS, ROUNDS = 10, 25, 3
 
 
 def measure(dataset, out, in_process):

@@ -24,7 +24,7 @@ class Mark(NamedTuple):
 
 
 class Judge(Protocol):
-    """Marks answers. The constructor may ask for `models`, and for `settings` if there is a nested `Settings`.
+    """Marks answers. The constructor may ask for `models`, and for `settings` if it has a `Settings`.
 
     A judge may also have a `version`, the model `roles` that it calls, and a method
     `ground(question, response, frame, correctness) -> float`. Without that, the local judge grounds for it.
