@@ -15,13 +15,15 @@ from types import SimpleNamespace
 import pytest
 
 from express_eqa.base.errors import EqaError
+from express_eqa.models.hardware import fastest_precision
 from express_eqa.runs.config import load_settings
 from express_eqa.runs.exchange import result_lines
 from express_eqa.runs.folder import RunFolder
 from express_eqa.workflows.exchange import merge
 from express_eqa.workflows.run import run
 from tests.support import ray_cluster
-from tests.support.run_agents import OBEDIENT, REPOSITORY, SMALL, SMALL_OPTIONS, write_dataset
+from tests.support.fake_server import FakeServer
+from tests.support.run_agents import CALLER, OBEDIENT, REPOSITORY, SMALL, SMALL_OPTIONS, write_dataset
 
 
 @pytest.fixture(scope="module")
@@ -169,3 +171,28 @@ def test_a_ray_cluster_that_loses_one_of_its_two_nodes(bench, expected, cluster,
     assert "A worker was lost" in (tmp_path / "log").read_text()
     assert exported(tmp_path / "run") == expected
     eventually(lambda: all(map(has_ended, pids)))
+
+
+def test_ray_workers_share_one_cap_and_choose_the_precision(bench, cluster, eqa, tmp_path):
+    address = cluster.stdout.readline().strip()
+    assert address.startswith("127.0.0.1:")
+    places = [bench.root, "--out", tmp_path / "run", "--ray", address, "--no-score", *SMALL_OPTIONS]
+    # A call costs a dollar.
+    priced = ["price.input=10000", "price.output=0", "spending_cap=5", "cache=false"]
+    options = [word for each in priced for word in ("--set", f"models.{each}")]
+    environment = os.environ | ray_cluster.ENVIRONMENT
+    with FakeServer() as server:
+        hosted = ["--agent", CALLER, "--model", "openai:fake", "--base-url", server.url]
+        done = eqa("run", *places, *hosted, *options, cwd=REPOSITORY, env=environment)
+    assert done.returncode == 2, done.stderr
+    assert "spending cap" in done.stderr
+    assert 5 <= len(server.requests) <= 7
+    assert float((tmp_path / "run" / "spent.txt").read_text()) == pytest.approx(len(server.requests))
+    program = f"""
+from express_eqa.models.settings import ModelSettings
+from express_eqa.runs.executors.cluster import joined
+with joined({address!r}, None, 1, True) as cluster:
+    print(cluster.pin_precision(ModelSettings(), ["answer"]).precision)
+"""
+    asked = subprocess.run([sys.executable, "-c", program], env=environment, capture_output=True, text=True)
+    assert fastest_precision("auto") in asked.stdout.split(), asked.stderr
