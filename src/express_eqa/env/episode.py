@@ -61,9 +61,10 @@ class Episode:
         self._known: KnownGround | None = after._known if after else None
         if after is None and not privileged and rules.actions == "waypoint":
             self._known = KnownGround(world.navmesh.bounds, rules.reach)
-        digest = int.from_bytes(hashlib.sha256(question.id.encode(errors="replace")).digest()[:16])
         self._sensors: SensorChain = (
-            after._sensors if after else SensorChain(rules.configured_sensors(), (seed, digest))
+            after._sensors
+            if after
+            else SensorChain(rules.configured_sensors(), episode_seed(seed, question.id))
         )
         self._look(self.question.start, True)
 
@@ -144,6 +145,11 @@ class Episode:
         if self._privileged:
             # Its goal is given in the world's frame.
             self.sensed = replace(self.sensed, pose=pose)
+
+
+def episode_seed(seed: int, question_id: str) -> tuple[int, int]:
+    """The same for a question whatever runs before it or beside it."""
+    return seed, int.from_bytes(hashlib.sha256(question_id.encode(errors="replace")).digest()[:16])
 
 
 def _answer_wanted(decision: Move | Action) -> ContractError:

@@ -6,8 +6,9 @@ recogniser.room_of(view)         # "kitchen"
 recogniser.locate(view, "kettle")  # (14, 14) log odds, by patch
 """
 
-import importlib
 from typing import TYPE_CHECKING
+
+from express_eqa.base.exports import lazy_getattr
 
 if TYPE_CHECKING:
     from express_eqa.perception.plan import Landmark, Plan, Target
@@ -18,13 +19,12 @@ if TYPE_CHECKING:
 __all__ = ["Landmark", "Plan", "Recogniser", "Target", "VlmPerception", "draw_markers", "plan_question"]
 
 # Imported on first use, since settings are read from this package before anything heavy is wanted.
-_MODULES = {
-    "Landmark": "plan", "Plan": "plan", "Target": "plan", "plan_question": "planner",
-    "Recogniser": "recogniser", "VlmPerception": "vlm", "draw_markers": "vlm",
-}  # fmt: skip
-
-
-def __getattr__(name: str) -> object:
-    if name not in _MODULES:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(importlib.import_module(f"{__name__}.{_MODULES[name]}"), name)
+__getattr__ = lazy_getattr(
+    __name__,
+    {
+        "plan": ("Landmark", "Plan", "Target"),
+        "planner": ("plan_question",),
+        "recogniser": ("Recogniser",),
+        "vlm": ("VlmPerception", "draw_markers"),
+    },
+)

@@ -1,7 +1,6 @@
 """The loop that drives an agent through one episode."""
 
 import errno
-import hashlib
 from collections.abc import Callable
 
 import numpy as np
@@ -10,6 +9,7 @@ from express_eqa.agents.registry import AgentSpec
 from express_eqa.base.contract import Agent, Answer, PrivilegedAgent
 from express_eqa.base.errors import EqaError
 from express_eqa.benchmarks.question import Question
+from express_eqa.env.episode import episode_seed
 from express_eqa.models.hub import ModelHub
 from express_eqa.runs.clock import Clock
 from express_eqa.runs.episode import RecordedEpisode
@@ -78,5 +78,4 @@ def play(
 
 
 def episode_generator(seed: int, question_id: str) -> np.random.Generator:
-    """The same for a question whatever runs before it or beside it."""
-    return np.random.default_rng([seed, int.from_bytes(hashlib.sha256(question_id.encode()).digest()[:16])])
+    return np.random.default_rng(episode_seed(seed, question_id))

@@ -139,7 +139,7 @@ def run_arguments(given: dict[str, Any]) -> dict[str, Any]:
         "settings": settings_from(
             given["config"], given["assignments"], given["models"], options, given["preset"]
         ),
-        "shard": None if given["shard"] is None else _parse_shard(given["shard"]),
+        "shard": None if given["shard"] is None else parse_shard(given["shard"]),
         "score": not given["no_score"],
     }
 
@@ -164,7 +164,7 @@ def show_result(result: "RunResult", as_json: bool) -> None:
     raise typer.Exit(0 if result.succeeded else 1)
 
 
-def _parse_shard(text: str) -> tuple[int, int]:
+def parse_shard(text: str) -> tuple[int, int]:
     if not (match := re.fullmatch(r"\s*(\d+)\s*/\s*(\d+)\s*", text)):
         raise EqaError(f"--shard takes I/N with I from 0 to N - 1, as in 0/4, not {text!r}.")
     return int(match[1]), int(match[2])

@@ -53,7 +53,7 @@ def trajectories(
         scene_ids=scene_ids,
         ids=ids,
         limit=limit,
-        shard=None if shard is None else options._parse_shard(shard),
+        shard=None if shard is None else options.parse_shard(shard),
     )
     print(json.dumps(dataclasses.asdict(done), indent=2, default=str) if as_json else done)
     raise typer.Exit(1 if done.parts_waiting or (done.skipped and not done.rows + done.parts_kept) else 0)
