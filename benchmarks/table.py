@@ -18,7 +18,8 @@ import express_eqa as eqa
 HERE = Path(__file__).parent
 DATA = Path(os.environ.get("EQA_TEST_DATA", HERE.parents[1] / "shared" / "data"))
 HOUSES = {
-    "free-houses": {"seed": 4100, "count": 3},
+    "free-houses": {"seed": 4103, "count": 5},
+    "tuning-houses": {"seed": 500, "count": 10},
     "houses": {"seed": 2000, "count": 8},
     "scanned-houses": {"seed": 2000, "count": 8, "scan": True},
     "tall-houses": {"seed": 2000, "count": 4, "storeys": 2},
@@ -43,6 +44,7 @@ class QuestionSet:
 SETS = {
     "free-worded": QuestionSet("free-houses", WITH_BOUNDS, HERE / "free_worded" / "questions.json"),
     "several-rooms": QuestionSet("free-houses", ("scout", "blind"), HERE / "free_worded" / "several.json"),
+    "tuning": QuestionSet("tuning-houses", ("scout",), HERE / "free_worded" / "tuning" / "questions.json"),
     "templates": QuestionSet("houses", WITH_BOUNDS, ids=ONE_OF_EACH_TYPE),
     "small-house": QuestionSet("small-house", WITH_BOUNDS),
     "scanned": QuestionSet("scanned-houses", EXPLORERS, ids=IN_FOUR_HOUSES),
@@ -87,7 +89,9 @@ def evidence_row(path):
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("out", type=Path)
-    parser.add_argument("--sets", nargs="+", default=list(SETS), choices=SETS)
+    parser.add_argument(
+        "--sets", nargs="+", default=[name for name in SETS if name != "tuning"], choices=SETS
+    )
     parser.add_argument("--agents", nargs="+")
     parser.add_argument(
         "--groundings", nargs="*", default=["model", "evidence"], help="None leaves scoring out."
