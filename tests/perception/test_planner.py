@@ -1,3 +1,5 @@
+from typing import get_args
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -6,7 +8,10 @@ from hypothesis import strategies as st
 from express_eqa.base.regions import REGIONS
 from express_eqa.perception import Landmark, Plan, Target, plan_question
 from express_eqa.perception.colours import BASIC, pixel_colours
-from express_eqa.perception.household import KINDS, usual_rooms
+from express_eqa.perception.grammar.examples import examples, read_example
+from express_eqa.perception.grammar.wording import Wording
+from express_eqa.perception.household import KINDS, kind_of, usual_rooms
+from express_eqa.perception.plan import Action, Combination, State
 from express_eqa.perception.planner import normalised
 from tests.support.colour_models import ColourModels
 
@@ -35,6 +40,12 @@ def plan(question):
         ("Is the front door unlocked in the hall?", "describe", "front door", "hallway"),
         ("What colour are the walls of the laundry room?", "colour", None, "laundry room"),
         ("What can I use to practise drumming?", "suggest", "drum set", None),
+        ("I smelt gas from the hall. Was the cooker door left open?", "state", "cooker", None),
+        ("I'm after a lampshade to go with the ottoman, so what colour is that?", "colour", "ottoman", None),
+        ("Which room has the green stool in it now?", "locate", "stool", None),
+        ("What are the legs of the bench made of?", "describe", "bench", None),
+        ("How many bottles of detergent are in the utility?", "count", "detergent", "laundry room"),
+        ("Is there any clutter in the study?", "check", "clutter", "study"),
     ],
 )
 def test_the_action_the_thing_and_the_room(question, action, name, room):
@@ -56,6 +67,10 @@ def test_a_thing_known_only_by_its_looks_and_its_neighbours():
     [
         ("Where is the clock in the green bedroom?", {"room": "bedroom", "room_colour": "green"}),
         ("Where is the clock in the bedroom with two cribs?", {"room": "bedroom", "room_thing": "crib"}),
+        (
+            "Where is the clock in the bathroom with the red towels?",
+            {"room": "bathroom", "room_thing": "towel", "room_thing_colour": "red"},
+        ),
         ("Where is the clock in the upstairs bathroom?", {"room": "bathroom", "storey": "upstairs"}),
     ],
 )
@@ -68,6 +83,18 @@ def test_what_tells_a_room_from_others(question, place):
     [
         ("Is the sofa the same colour as the bed?", "colour", "same", [("sofa", None), ("bed", None)]),
         ("Do the two bathrooms have matching towels?", "colour", "same", [("towel", "bathroom")] * 2),
+        (
+            "Is the kettle a different colour from the car in the garage?",
+            "colour",
+            "different",
+            [("kettle", None), ("car", "garage")],
+        ),
+        (
+            "Which fan is running, the bedroom one or the one in the gym?",
+            "state",
+            "which",
+            [("fan", "bedroom"), ("fan", "workout room")],
+        ),
         ("Which is open, the oven or the dryer?", "state", "which", [("oven", None), ("dryer", None)]),
         (
             "Are there more chairs in the gym or the office?",
@@ -110,11 +137,51 @@ def test_only_a_total_needs_the_whole_home(question, whole_home):
     [
         ("Did I forget to close the hatch?", "open", True),
         ("Did the candle get blown out?", "off", True),
+        ("Has anyone closed the microwave?", "closed", True),
         ("Is the loo seat up or down?", "open", False),
     ],
 )
 def test_the_state_that_a_yes_means(question, state, yes_or_no):
     assert (plan(question).state, plan(question).yes_or_no) == (state, yes_or_no)
+
+
+def test_what_is_ruled_out_is_no_landmark():
+    [target] = plan("Apart from the candle, what is on the piano?").targets
+    assert (target.besides, target.landmarks) == (("candle",), (Landmark(relation="on", name="piano"),))
+
+
+def test_a_colour_that_is_asked_after_does_not_steer_the_search():
+    made = plan("Of the bedroom rug and the office rug, which is the red one?")
+    assert (made.traits, [(t.colour, t.room) for t in made.targets]) == (
+        ("red",),
+        [(None, "bedroom"), (None, "office")],
+    )
+
+
+def test_enough_is_a_count_against_a_number():
+    made = plan("Are there enough stools in the kitchen for five people?")
+    assert (made.action, made.enough) == ("count", 5)
+
+
+def test_every_example_has_labels_and_things_that_exist():
+    known = {*get_args(Action), *get_args(State), *get_args(Combination), "yn", "home"}
+    for example in examples():
+        assert example.labels[0] in get_args(Action) and set(example.labels) <= known, example
+        assert all(map(kind_of, example.means)), example
+        assert bool(example.means) == (example.labels[0] == "suggest"), example
+
+
+def test_marks_give_each_mention_its_role():
+    example = read_example(
+        "colour\tI was in the hall. What colour is the <kitchen> [clock] by the {coffee maker}?"
+    )
+    wording = Wording(example.question)
+    assert dict(zip([m.name for m in wording.mentions], example.roles(wording), strict=True)) == {
+        "hall": "none",
+        "kitchen": "room",
+        "clock": "subject",
+        "coffee maker": "landmark",
+    }
 
 
 WORDS = "the a my is are which what how many both or and same one with in on of sofa bedroom red room ? , ."

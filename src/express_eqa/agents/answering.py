@@ -9,6 +9,8 @@ from express_eqa.base.contract import Task
 from express_eqa.base.geometry import Rgb
 from express_eqa.models.protocols import ChatModel, Models
 from express_eqa.perception import prompts
+from express_eqa.perception.colours import basic_name
+from express_eqa.perception.comparison import compare, yes_or_no
 from express_eqa.perception.inspection import Inspection
 from express_eqa.perception.plan import OPPOSITE, Plan, Target
 from express_eqa.perception.planner import plan_question
@@ -51,9 +53,13 @@ def answer_guided(
 ) -> str:
     """For small models: each kind of question goes to what can answer it. `total` is a count already made."""
     if total is not None:
-        text = f"{total}."
+        text = _count(plan, total)
+    elif plan.action == "count" and plan.state and plan.combine == "sum":
+        text = _count(plan, sum(Inspection(plan, s, models).state_odds(plan.state) > 0 for s in sightings))
+    elif len(sightings) > 1 and plan.combine == "sum":
+        text = _count(plan, sum(Inspection(plan, sighting, models).count() for sighting in sightings))
     elif len(sightings) > 1:
-        text = _compare(plan, sightings, models)
+        text = compare(plan, sightings, models)
     else:
         text = _answer_one(plan, sightings[0], models)
     return _nearest_choice(text, task.choices, models) if task.choices else text
@@ -63,73 +69,24 @@ def _answer_one(plan: Plan, sighting: Sighting, models: Models) -> str:
     inspection = Inspection(plan, sighting, models)
     if plan.action == "state" and plan.state:
         seen = plan.state if inspection.state_odds(plan.state) > 0 else OPPOSITE[plan.state]
-        return f"{_yes_or_no(seen == plan.state)}, it is {seen}." if plan.yes_or_no else f"It is {seen}."
+        return f"{yes_or_no(seen == plan.state)}, it is {seen}." if plan.yes_or_no else f"It is {seen}."
     if plan.action == "check":
-        return f"{_yes_or_no(inspection.presence() > 0)}."
+        return f"{yes_or_no(inspection.presence() > 0)}."
     if plan.action == "locate" and (sighting.target.name or sighting.target.colour):
         return whereabouts(sighting, models.chat("answer"))
     if plan.action == "count":
-        return f"{inspection.count()}."
+        return _count(plan, inspection.count())
+    if plan.action == "colour" and plan.traits and plan.yes_or_no:
+        colour = basic_name(inspection.colour())
+        return f"{yes_or_no(colour in map(basic_name, plan.traits))}, it is {colour}."
     answerers = {"colour": inspection.colour, "identify": inspection.identity, "suggest": inspection.means}
     return answerers.get(plan.action, inspection.describe)()
 
 
-def _compare(plan: Plan, sightings: Sequence[Sighting], models: Models) -> str:
-    inspections = [Inspection(plan, sighting, models) for sighting in sightings]
-    if plan.action == "count":
-        amounts: list[float] = [inspection.count() for inspection in inspections]
-        values = [f"{amount}" for amount in amounts]
-        if plan.combine == "sum":
-            return f"{sum(amounts)}."
-    elif plan.action == "state" and plan.state:
-        amounts = [inspection.state_odds(plan.state) for inspection in inspections]
-        values = [plan.state if odds > 0 else OPPOSITE[plan.state] for odds in amounts]
-    elif plan.action in ("locate", "check"):
-        amounts = [
-            i.presence() if s.certainty is None else s.certainty - 0.25
-            for i, s in zip(inspections, sightings, strict=True)
-        ]
-        values = ["there" if odds > 0 else "not there" for odds in amounts]
-    else:
-        replies = [i.colour() if plan.action == "colour" else i.describe() for i in inspections]
-        amounts = [0.0] * len(replies)
-        values = [
-            next(iter(names(read_terms(r), "colour", "shape", "material")), r.lower().strip("."))
-            for r in replies
-        ]
-    places = [_place(sighting.target) for sighting in sightings]
-    alike = len(set(values)) == 1
-    if alike:
-        details = f"{'both' if len(values) == 2 else 'all'} are {values[0]}"
-    elif len(set(places)) == 1:
-        details = " and ".join(f"one is {value}" for value in values)
-    else:
-        details = " and ".join(f"{value} {place}" for value, place in zip(values, places, strict=True))
-    best = int(np.argmax(amounts))
-    if plan.combine == "same":
-        return f"{_yes_or_no(alike)}, {details}."
-    if plan.combine == "all":
-        return f"{_yes_or_no(min(amounts) > 0)}, {details}." if plan.yes_or_no else f"{details.capitalize()}."
-    if plan.combine == "more" and plan.yes_or_no:
-        return f"{_yes_or_no(amounts[0] > max(amounts[1:]))}, {details}."
-    if (
-        plan.action == "locate"
-        and sightings[best].target.room
-        and len({s.target.room for s in sightings}) > 1
-    ):
-        where = whereabouts(sightings[best], models.chat("answer")).partition(",")[0]
-        return f"{places[best].capitalize()}, {where.lower().rstrip('.')}."
-    if plan.combine == "fewer":
-        best = int(np.argmin(amounts))
-    if plan.action in ("colour", "describe"):
-        return f"{details.capitalize()}."
-    return f"{places[best].capitalize()}."
-
-
-def _place(target: Target) -> str:
-    if target.room or target.room_colour or target.room_thing or not target.landmarks:
-        return f"in {target.room_text}"
-    return f"{target.landmarks[0].relation} the {target.landmarks[0].name}"
+def _count(plan: Plan, count: int) -> str:
+    if plan.enough is None:
+        return f"{count}."
+    return f"{yes_or_no(count >= plan.enough)}, there {'is' if count == 1 else 'are'} {count}."
 
 
 def _nearest_choice(answer: str, choices: Sequence[str], models: Models) -> str:
@@ -145,7 +102,3 @@ def _nearest_choice(answer: str, choices: Sequence[str], models: Models) -> str:
     vectors = models.sentences().embed_texts([answer, *choices])
     shared = [len(facts(answer) & facts(choice)) / (len(facts(choice)) + 1) for choice in choices]
     return choices[int(np.argmax(vectors[1:] @ vectors[0] + shared))]
-
-
-def _yes_or_no(is_so: bool) -> str:
-    return "Yes" if is_so else "No"

@@ -4,6 +4,7 @@ from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy import ndimage
 
 from express_eqa.base.geometry import Camera, Depth, Floats, Pose
 from express_eqa.mapping.floor_plan import cells_in_the_way
@@ -22,6 +23,8 @@ _SCREEN_LEVELS = 4
 """What fills fewer of the levels round the eye, as a hanging lamp does, can be seen past."""
 _OWN_SURFACE_CELLS = 3.0
 _LOOKED_OVER = 0.35
+_NEAR_THE_END, _GRAZING = 0.6, ((0.25, 0.55), (0.3, 1))
+"""What stands along a wall is hard to make out from beside that wall."""
 _SHORTEST_WALL_CELLS = 7
 _PRESUMED_CELLS = 50
 _ARMS_LENGTH = 0.7
@@ -181,7 +184,18 @@ class SightMap:
         self.seen[in_view] = True
         # Low things hide behind others and below the frame, so a cell counts fully only if one shows.
         shown = np.where(_grown(_grown(struck))[in_view] & (off_centre < 0.45), 1, _LOOKED_OVER)
+        own = column[in_view].astype(int)
+        by_wall = ahead[in_view] > _NEAR_THE_END * reach[own]
+        shown *= np.where(by_wall, np.interp(_squareness(reach, camera), *_GRAZING)[own], 1)
         self.scrutiny[in_view] += clearness(ahead[in_view]) * shown
+
+
+def _squareness(reach: Floats, camera: Camera) -> Floats:
+    """For each column, from 0 to 1: the sine of the angle at which its ray meets the wall."""
+    aside = (np.arange(len(reach)) * _STRIDE - camera.width / 2) / camera.focal_length
+    ranges = np.maximum(reach, _CELL) * np.hypot(1, aside)
+    slope = np.abs(np.gradient(np.log(ranges), np.arctan(aside)))
+    return np.asarray(1 / np.hypot(1, ndimage.median_filter(slope, 9)))
 
 
 def _grown(mask: Mask) -> Mask:

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from express_eqa.base.geometry import Floats, Rgb
+from express_eqa.text.terms import names, read_terms
 
 BASIC = (
     "white",
@@ -47,6 +48,13 @@ def colour_weights(colour: str) -> Floats | None:
     """How far each of `BASIC` counts as that colour. None for a word that is no known colour."""
     shares = _PASSES_FOR.get(colour, {}) | ({colour: 1.0} if colour in BASIC else {})
     return np.array([shares.get(name, 0.0) for name in BASIC]) if shares else None
+
+
+def basic_name(text: str) -> str:
+    """The basic colour that a text comes to, so that "Silver." equals "grey". Else the text itself."""
+    said = next(iter(names(read_terms(text), "colour")), text)
+    passes_for = _PASSES_FOR.get(said, {})
+    return said if said in BASIC else max(passes_for, key=passes_for.__getitem__, default=said)
 
 
 @cache

@@ -22,6 +22,7 @@ _PLAIN_TO_SEE, _WORTH_NAMING = 1.5, -2.0
 _SURE_NAME, _LIKELY_NAME = 0.3, -0.15
 _SCREENS = ("tv", "computer", "laptop")
 _UNSURE = -1.0
+_PER_DISAGREEMENT = 0.45
 
 
 class Inspection:
@@ -44,20 +45,21 @@ class Inspection:
         if self._target.name is None:
             return self._ask(self._plan.question, self._sighting.view.rgb)
         reply = self._ask(self._plan.question, self._crop(1.3, 0.3))
-        said, most = names(read_terms(reply), "colour"), max(BASIC, key=self._colour_share)
-        doubted = all(self._colour_share(colour) < 0.05 for colour in said) and self._colour_share(most) > 0.6
+        said, most = names(read_terms(reply), "colour"), max(BASIC, key=self.colour_share)
+        doubted = all(self.colour_share(colour) < 0.05 for colour in said) and self.colour_share(most) > 0.6
         return f"{most.title()}." if not said or (doubted and most not in ("white", "gray")) else reply
 
     def state_odds(self, state: State) -> float:
         """The log odds of that state against its opposite."""
         first = min(state, OPPOSITE[state], key=list(OPPOSITE).index)
-        crop = self._crop(1.3, 0.35)
+        # One curtain looks the same open as closed.
+        crop = self._crop(2.0, 0.6) if self._name == "curtains" else self._crop(1.3, 0.35)
         odds = state_odds(first, self._name, crop, self._models.embedding())
         if odds is None:
             prompt = prompts.WHICH_STATE.format(subject=self._name, first="on", second="off")
             odds = self._chat_odds(prompt, ["On", "Off"], crop)
             if self._name in _SCREENS:
-                odds = odds / 2 + 8 * (0.4 - self._colour_share("black") - self._colour_share("gray") / 2)
+                odds = (odds - 1) / 2 + 8 * (0.4 - self.colour_share("black") - self.colour_share("gray") / 2)
         return odds if state == first else -odds
 
     def presence(self) -> float:
@@ -67,7 +69,9 @@ class Inspection:
         if sighting.certainty is not None:
             seen = (seen + float(logit(np.clip(sighting.certainty, 0.02, 0.98)))) / 2
         if self._target.name is None:
-            return self._chat_odds(self._plan.question, ["Yes", "No"], self._crop(1.3, 0.4))
+            # The chat model denies that there is anything, whatever there is.
+            crop = self._crop(1.3, 0.4, with_landmark=True)
+            return self._chat_odds(self._plan.question, ["Yes", "No"], crop) + 1.5 * (seen - _UNSURE)
         if seen >= _PLAIN_TO_SEE:
             return seen
         subject = with_article(" ".join(filter(None, (self._target.colour, self._target.name))))
@@ -77,16 +81,22 @@ class Inspection:
         )
 
     def count(self) -> int:
-        """About the median of the chat model's odds. Its likeliest number is too often two."""
+        """The chat model's likeliest number, less its liking for small ones."""
         sighting = self._sighting
-        crop = sighting.crop((sighting.odds > sighting.odds.max() - 2) | sighting.landmark_patches, 1.2, 0.45)
+        crop = sighting.crop(sighting.odds > sighting.odds.max() - 1.8, 1.25, 0.3)
         numbers = range(0 if self._target.name and sighting.odds.max() < _WORTH_NAMING else 1, 10)
         prompt = prompts.ANSWER.format(question=self._plan.question)
         odds = self._models.chat("answer").choose(prompt, list(map(str, numbers)), [crop])
-        return numbers[int(np.searchsorted(np.cumsum(odds), 0.45))]
+        # Nobody asks how many there are in one place of what there is usually one of.
+        weights = np.interp(numbers, (1, 2, 4), (1 if self._plan.combine else 0.5, 1, 1.25))
+        if sighting.counted:
+            weights *= _PER_DISAGREEMENT ** np.abs(np.subtract(numbers, sighting.counted))
+        return numbers[int(np.argmax(odds * weights))]
 
     def identity(self) -> str:
         sighting, target = self._sighting, self._target
+        if target.alternatives and (seen := self._likeliest_name()):
+            return f"{with_article(seen).capitalize()}."
         if target.name:
             return self._ask(self._plan.question, self._crop(1.5, 0.45))
         scores = sighting.candidates.max(axis=(0, 1))
@@ -95,11 +105,13 @@ class Inspection:
         if target.colour and scores[best] > _SURE_NAME:
             return own
         picture = self._crop(1.3, 0.45, with_landmark=True) if placed else sighting.view.rgb
-        if target.colour and target.colour not in COMMON and self._colour_share(target.colour) > 0.05:
+        if target.colour and target.colour not in COMMON and self.colour_share(target.colour) > 0.05:
             picture = sighting.crop(sighting.patches, 1.2, 0.25)
         reply = self._ask(self._plan.question, picture)
         # The chat model can name anything, but it also names what the embedding sees nowhere.
         said = [usual_name(m.name) for m in find_mentions(tokenise(f"the {reply}")) if m.kind == "thing"]
+        if not set(said).isdisjoint(map(usual_name, target.besides)):
+            return own
         behind = scores[best] - max((scores[LABELS.index(name)] for name in said), default=-np.inf)
         if target.colour and target.colour not in set(COMMON) - {"black"}:
             return own if behind > 1.5 and scores[best] > _UNSURE else reply
@@ -107,18 +119,22 @@ class Inspection:
 
     def means(self) -> str:
         """The thing in view that serves the need."""
+        if seen := self._likeliest_name():
+            return f"You can use the {seen}."
+        prompt = prompts.ANSWER_MEANS.format(question=self._plan.question)
+        return self._models.chat("answer").generate(prompt, [self._sighting.view.rgb], max_tokens=24).strip()
+
+    def _likeliest_name(self) -> str | None:
+        """Of the target's name and its alternatives. None if none of them is in view."""
         sighting, sought = self._sighting, Sought.of(self._target)
         expected = 0 if sighting.expected is None else sighting.expected
         odds = [
             (each + expected).max() - SECOND_CHOICE * n**0.5
             for n, each in enumerate(sought.by_name(sighting.view, sighting.recogniser))
         ]
-        if odds and max(odds) > _WORTH_NAMING:
-            return f"You can use the {sought.names[int(np.argmax(odds))]}."
-        prompt = prompts.ANSWER_MEANS.format(question=self._plan.question)
-        return self._models.chat("answer").generate(prompt, [sighting.view.rgb], max_tokens=24).strip()
+        return sought.names[int(np.argmax(odds))] if odds and max(odds) > _WORTH_NAMING else None
 
-    def _colour_share(self, colour: str) -> float:
+    def colour_share(self, colour: str) -> float:
         """Of the target's pixels."""
         sighting, passing = self._sighting, colour_weights(colour)
         weights = np.exp(2 * (sighting.odds - sighting.odds.max())) * sighting.patches

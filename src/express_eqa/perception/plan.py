@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 Relation = Literal["on", "above", "under", "near"]
 Action = Literal["colour", "state", "describe", "identify", "suggest", "locate", "count", "check"]
-Combination = Literal["same", "which", "all", "more", "fewer", "sum"]
+Combination = Literal["same", "different", "which", "all", "more", "fewer", "sum"]
 State = Literal["open", "closed", "on", "off", "made", "unmade"]
 
 LONGEST_TEXT = 1000
@@ -34,15 +34,21 @@ class Target(_Part):
     several: bool = Field(False, description="whether several of them in one place are meant")
     alternatives: tuple[str, ...] = Field((), max_length=4, description="other things that would do")
     landmarks: tuple[Landmark, ...] = Field((), max_length=3)
+    besides: tuple[str, ...] = Field((), max_length=3, description="things that the question rules out")
     room: str | None = Field(None, description="only if the question names it")
     room_colour: str | None = Field(None, description="of the walls, if the room is told by it")
     room_thing: str | None = Field(None, description="a thing by which the room is told from others")
+    room_thing_colour: str | None = None
     storey: Literal["upstairs", "downstairs"] | None = None
 
     @property
     def room_text(self) -> str:
         """Such as "the blue bathroom"."""
-        mark = f" with the {self.room_thing}" if self.room_thing else ""
+        mark = (
+            " ".join(filter(None, (" with the", self.room_thing_colour, self.room_thing)))
+            if self.room_thing
+            else ""
+        )
         return " ".join(filter(None, ("the", self.room_colour, self.room or "room"))) + mark
 
 
@@ -56,9 +62,13 @@ class Plan(_Part):
     )
     question: str = Field(description="in English, as a short question about one picture of a target")
     state: State | None = Field(None, description="the state asked about")
+    traits: tuple[str, ...] = Field(
+        (), max_length=4, description="the colours, shapes or materials that it offers, or asks after"
+    )
+    enough: int | None = Field(None, ge=0, description="of a count: the number from which the answer is yes")
     yes_or_no: bool = Field(False, description="whether the answer is yes or no")
     combine: Combination | None = Field(
         None,
-        description="of several targets: the same? which? all? which has more, or fewer? their sum",
+        description="of several targets: the same? different? which? all? which has more, or fewer? sum",
     )
     whole_home: bool = Field(False, description="whether every such thing in the home must be found")

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from scipy import ndimage
 
 from express_eqa.base.geometry import Floats, Rgb
+from express_eqa.perception.colours import BASIC
 from express_eqa.perception.household import kind_of, usual_name
 from express_eqa.perception.plan import Relation, Target
 from express_eqa.perception.recogniser import BACKGROUND, LABEL_PLACES, LABELS, Recogniser
@@ -31,10 +32,14 @@ class Sighting:
     recogniser: Recogniser
     expected: Floats | None = None
     """What the agent's memory adds to each patch's log odds of showing the target or its landmarks."""
+    placed: Floats | None = None
+    """The same for a patch's place from the first landmark, where the memory has that in 3D."""
     points: Floats | None = None
     """(rows, columns, 3): each patch's place in the world, where the frame came with depth."""
     room: str | None = None
     """The region label that the agent's memory gives."""
+    counted: int | None = None
+    """How many such things the agent's memory has in that room."""
     certainty: float | None = None
     """From 0 to 1, by the agent's memory: that the target is there at all."""
 
@@ -53,8 +58,9 @@ class Sighting:
     @cached_property
     def placing(self) -> Floats:
         """What each patch's place adds to the log odds that it shows the target."""
-        odds = self._nearness
-        for weight, mark, own in zip((1, 0.5), self.target.landmarks, self.landmarks, strict=False):
+        odds = self._nearness if self.placed is None else self.placed
+        weights = (1, 0.5) if self.placed is None else (0, 0.8)
+        for weight, mark, own in zip(weights, self.target.landmarks, self.landmarks, strict=False):
             fits = ndimage.grey_dilation(
                 own - own.max(), structure=_reach(mark.relation), mode="constant", cval=-99
             )
@@ -64,7 +70,9 @@ class Sighting:
     @cached_property
     def candidates(self) -> Floats:
         """(rows, columns, `LABELS`): log odds of each listed thing being a target that has no name."""
-        known = {usual_name(mark.name) for mark in self.target.landmarks}
+        known = {usual_name(mark.name) for mark in self.target.landmarks} | set(
+            map(usual_name, self.target.besides)
+        )
         nouns = {last_noun(name) for name in known}
         excluded = [name in BACKGROUND or name in known or last_noun(name) in nouns for name in LABELS]
         fit = self.placing + 1.5 * colour_odds(self.view, self.target.colour)
@@ -86,6 +94,14 @@ class Sighting:
         if not self.landmarks:
             return np.zeros((PATCHES, PATCHES), bool)
         return round_peak(self.landmarks[0] - 0.3 * ndimage.distance_transform_edt(~self.patches), _EDGE)
+
+    @property
+    def wall_colour(self) -> str:
+        """That of the blank patches about eye level."""
+        level = slice(PATCHES // 3, PATCHES // 2 + 1)
+        return BASIC[
+            int(np.tensordot(self.view.blankness[level] + 0.1, self.view.colours[level], 2).argmax())
+        ]
 
     def crop(self, patches: Patches, margin: float = 1.3, smallest: float = 0.35) -> Rgb:
         return enlarged(self.view.rgb, window_round(patches, margin, smallest))

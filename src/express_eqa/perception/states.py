@@ -21,16 +21,21 @@ class Contrast(NamedTuple):
 
 
 _OPEN = "an open {thing}", "a closed {thing}"
-_DRAWER = Contrast("a {thing} with an open drawer pulled out", "a {thing}", -0.3)
+_DRAWER = Contrast("a {thing} with an open drawer pulled out", "a {thing} with all its drawers closed", 0.7)
+_COVERING = Contrast("a window", "closed {thing}", -3.8)
 _FLAME = Contrast("a {thing} with a burning flame", "an unlit {thing}", -2.5)
 _LIGHT = Contrast("a lit {thing}", "an unlit {thing}", -1.0)
 CONTRASTS: dict[tuple[State, str], Contrast] = {
-    ("open", ""): Contrast(*_OPEN, 0.5),
-    ("open", "curtains"): Contrast(*_OPEN, -0.7),
+    ("open", ""): Contrast(*_OPEN, 0.8),
+    ("open", "curtains"): _COVERING,
+    ("open", "curtain"): _COVERING,
+    ("open", "blinds"): _COVERING,
+    ("open", "door"): Contrast(*_OPEN, 1.3),
+    ("open", "cabinet"): Contrast(*_OPEN, -0.7),
     ("open", "toilet"): Contrast(*_OPEN, -0.6),
     ("open", "laptop"): Contrast(*_OPEN, 0.0),
     ("open", "oven"): Contrast(*_OPEN, -0.5),
-    ("open", "wardrobe"): Contrast(*_OPEN, -1.8),
+    ("open", "wardrobe"): Contrast(*_OPEN, -3.0),
     ("open", "dishwasher"): Contrast(*_OPEN, -2.0),
     ("open", "dryer"): Contrast(*_OPEN, 1.3),
     ("open", "machine"): Contrast(*_OPEN, 1.3),
@@ -38,21 +43,25 @@ CONTRASTS: dict[tuple[State, str], Contrast] = {
     ("open", "dresser"): _DRAWER,
     ("open", "nightstand"): _DRAWER,
     ("open", "desk"): _DRAWER,
+    ("open", "drawer"): _DRAWER,
+    ("open", "filing cabinet"): _DRAWER,
     ("made", ""): Contrast("a neatly made {thing}", "a messy unmade {thing}", 0.6),
-    ("on", "sink"): Contrast("a sink with water running from the faucet", "a dry empty sink", -1.5),
+    ("on", "sink"): Contrast("a tap with water pouring out", "a tap that is turned off", -4.8),
     ("on", "fireplace"): _FLAME,
     ("on", "candle"): _FLAME,
     ("on", "lamp"): _LIGHT,
     ("on", "light"): _LIGHT,
 }
-"""By the first state and the thing's last word. Each `even` was read off renders of generated houses."""
+"""By the first state, and the thing or its last word. Each `even` was read off generated and real homes."""
 _GLOWING, _BURNING = 0.005, 0.0002
 """The shares of a crop's pixels from which a light, and a flame, count as lit."""
 
 
 def state_odds(state: State, thing: str, crop: Rgb, embedding: EmbeddingModel) -> float | None:
     """The log odds of `open`, `on` or `made`. None where there are no captions for such a thing."""
-    contrast = CONTRASTS.get((state, last_noun(thing))) or CONTRASTS.get((state, ""))
+    contrast = next(
+        filter(None, (CONTRASTS.get((state, key)) for key in (thing, last_noun(thing), ""))), None
+    )
     if contrast is None:
         return None
     captions = [prompts.THING_PHOTO.format(thing=text.format(thing=thing)) for text in contrast[:2]]

@@ -19,6 +19,9 @@ _PATCH = 0.3
 _PER_METRE, _LEAST_FIT = 2.5, -3.0
 _SECOND_NEIGHBOUR = 1.0
 """It must fit better by this much, since a wrong one misleads and a missing one does not."""
+_NO_HELP = ("rug", "light switch", "interior door")
+_ANY_SURFACE = ("table", "desk", "stove", "oven")
+"""The chat model calls many things by these names, and the embedding tells them apart."""
 _SUPPORTS = ("table", "desk", "stand", "shelf", "bookshelf", "counter", "dresser", "sideboard", "nightstand")
 
 
@@ -63,13 +66,15 @@ def _support(sighting: Sighting, name: str, model: ChatModel) -> str | None:
     reply = model.generate(prompts.WHAT_IT_IS_ON.format(thing=name), [crop], max_tokens=14)
     said = [m for m in find_mentions(tokenise(f"the {reply}")) if m.name != name and m.kind != "room"]
     kind = kind_of(said[-1].name) if said else None
-    if kind and kind.place == "floor" and kind.name != usual_name(name):
-        return said[-1].name
     if said and said[-1].name in ("floor", "ground") and (own := kind_of(name)) and own.place == "floor":
         return None
+    named = said[-1].name if kind and kind.place == "floor" and kind.name != usual_name(name) else None
+    if named and usual_name(named) not in _ANY_SURFACE:
+        return named
     core = round_peak(sighting.odds, 0.8)
     holds = np.array([last_noun(label) in _SUPPORTS for label in LABELS])
-    return _best(_neighbour_fits(sighting, core) + _under(core)[..., None], holds, [usual_name(name)])
+    fits = _neighbour_fits(sighting, core) + _under(core)[..., None]
+    return _best(fits, holds, [usual_name(name)]) or named
 
 
 def _neighbour_fits(sighting: Sighting, core: Patches) -> Floats:
@@ -97,6 +102,6 @@ def _under(core: Patches) -> Floats:
 
 def _best(fits: Floats, wanted: Patches, used: list[str]) -> str | None:
     nouns = {last_noun(name) for name in used}
-    new = np.array([last_noun(name) not in nouns and name not in ("rug", "light switch") for name in LABELS])
+    new = np.array([last_noun(name) not in nouns and name not in _NO_HELP for name in LABELS])
     scores = np.where(wanted & new, fits.max(axis=(0, 1)), -np.inf)
     return LABELS[int(scores.argmax())] if scores.max() > _LEAST_FIT else None

@@ -8,6 +8,7 @@ from express_eqa.agents.scout.leads import Clues, Lead
 from express_eqa.agents.scout.memory import Memory
 from express_eqa.base.geometry import Floats
 from express_eqa.mapping.floor_plan import cells_in_the_way
+from express_eqa.perception.household import kind_of
 from express_eqa.perception.plan import Action, Target
 
 _FELLOW, _RIVAL = 0.2, 0.6
@@ -27,7 +28,8 @@ _SURELY_THERE = 0.6
 
 def compose(action: Action, target: Target, clues: Clues, leads: list[Lead], memory: Memory) -> Composition:
     """The first of the `leads` is the one to show."""
-    lead, alone = leads[0], action in ("colour", "state", "describe", "suggest") and not clues.by_landmark
+    lead = leads[0]
+    alone = action not in ("locate", "count") and not clues.by_landmark
     counts_room = action == "count" and not clues.by_landmark
     parts, margin = [(lead.points, 1.0)], _MARGIN if alone else _SURROUNDINGS
     spans_room = (counts_room or target.several) and not target.landmarks
@@ -39,14 +41,30 @@ def compose(action: Action, target: Target, clues: Clues, leads: list[Lead], mem
     elif not counts_room and not alone and len(neighbours := _neighbours(lead, memory)):
         parts.append((neighbours, _NEIGHBOURS))
 
+    small = _is_small(action, target, clues, lead)
     related = lead.related if action == "count" else lead.related[:1]
     if not (clues.by_landmark and (target.name or target.colour)):
         related = [(points, _BACKGROUND * weight) for points, weight in related]
     elif action == "check" and related and related[0][1] > _SURELY_THERE:
-        return Composition([(related[0][0], 1.0), (lead.points, _BACKGROUND)], lead.front, _MARGIN)
+        return close_on(related[0][0], lead, small)
     parts += related + _others(leads, counts_room or target.several, memory)
-    small = np.ptp(lead.points, axis=0).max() < _SMALL or (action, clues.relation) == ("identify", "on")
     return Composition(parts, lead.front, margin, _STANDING_BACK if spans_room else _CLOSE if small else 1.0)
+
+
+def close_on(points: Floats, landmark: Lead, small: bool = True) -> Composition:
+    parts = [(points, 1.0), (landmark.points, _BACKGROUND)]
+    return Composition(parts, landmark.front, _MARGIN, _CLOSE if small else 1.0)
+
+
+def _is_small(action: Action, target: Target, clues: Clues, lead: Lead) -> bool:
+    """A lead's points spill over its thing's edges, so the kind of thing says more than their extent."""
+    extent, kind = np.ptp(lead.points, axis=0).max(), kind_of(target.name or "")
+    if action == "identify" and clues.by_landmark:
+        beside_small = any(thing.is_small for _, thing, _ in clues.related)
+        return bool(clues.relation == "on" or beside_small or extent < _SMALL)
+    if kind and clues.by_landmark:
+        return kind.place == "top"
+    return bool(extent < _SMALL * (1 if kind is None or kind.place == "floor" else 2))
 
 
 def _others(leads: list[Lead], all_are_meant: bool, memory: Memory) -> list[tuple[Floats, float]]:

@@ -1,28 +1,27 @@
 """The answer, from what the searches found."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
-from scipy.spatial import KDTree
 
 from express_eqa.agents.answering import ANSWER_VIEW, answer_guided, answer_plainly
 from express_eqa.agents.scout import prompts
 from express_eqa.agents.scout.approach import best_remembered
-from express_eqa.agents.scout.confidence import confidence_in
+from express_eqa.agents.scout.confidence import finding_of
+from express_eqa.agents.scout.leads import Lead
 from express_eqa.agents.scout.memory import Memory
-from express_eqa.agents.scout.search import Finding, Search
+from express_eqa.agents.scout.search import PRESENT, Finding, Search
 from express_eqa.agents.scout.seats import count_chairs
 from express_eqa.agents.scout.settings import ScoutSettings
+from express_eqa.agents.scout.sightings import sighting_of
 from express_eqa.agents.scout.totals import count_things
-from express_eqa.agents.scout.views import View
 from express_eqa.base.contract import Answer, Task, Trace
 from express_eqa.models.protocols import Models
 from express_eqa.perception.household import usual_name
 from express_eqa.perception.plan import Plan
 from express_eqa.perception.sighting import Sighting
 
-_OWN_REACH, _LANDMARK_REACH = 0.3, 1.0
-"""How far from its lead a target may show, where the lead is the target and where it is its landmark."""
 _SHOWS_IT = 0.25
 
 
@@ -38,10 +37,10 @@ def conclude(
     if plan.whole_home:
         counted = count_things(searches, memory, settings.counted)
         views = list(
-            dict.fromkeys(view for lead in counted for _, view in memory.best_views(lead.points)[:1])
+            dict.fromkeys(view for lead, _ in counted for _, view in memory.best_views(lead.points)[:1])
         )
         # The count is right only if each lead is, and nothing was missed.
-        confidence, total = 0.6 * math.prod(lead.score for lead in counted), len(counted)
+        confidence, total = 0.6 * math.prod(probability for _, probability in counted), len(counted)
         findings = []
     else:
         findings = [search.finding or _at_the_last_step(search, memory) for search in searches]
@@ -58,8 +57,15 @@ def conclude(
         text = answer_plainly(task, models.chat("answer"), [view.observation.rgb for view in shown], preface)
     else:
         sightings = [
-            _sighting(search, finding, memory) for search, finding in zip(searches, findings, strict=False)
+            _counted(sighting_of(search, finding, memory), search, memory, settings.counted)
+            for search, finding in zip(searches, findings, strict=False)
         ]
+        if plan.whole_home and plan.state:
+            # Each is inspected, since only those in that state count.
+            sightings, total = (
+                [sighting_of(searches[0], _alone(lead, memory), memory) for lead, _ in counted],
+                None,
+            )
         if findings and (chairs := _chairs(plan, searches[0], findings[0], memory)):
             total = chairs
         text = answer_guided(task, plan, sightings, models, total)
@@ -68,7 +74,19 @@ def conclude(
         {} if views == [memory.view] else {t: v.observation.rgb for t, v in zip(titles, views, strict=True)}
     )
     reason = f"Answering from the best view of {' and of '.join(search.description for search in searches)}."
-    return Answer(text, Trace("answer", reason, pictures=pictures), confidence)
+    cues = findings[0].cues if len(findings) == 1 else {}
+    numbers = {f"Cue: {name}": value for name, value in cues.items()}
+    return Answer(text, Trace("answer", reason, pictures=pictures, numbers=numbers), confidence)
+
+
+def _counted(sighting: Sighting, search: Search, memory: Memory, least: float) -> Sighting:
+    counts = search.plan.action == "count" and not search.clues.by_landmark and search.score > PRESENT
+    return replace(sighting, counted=len(count_things([search], memory, least))) if counts else sighting
+
+
+def _alone(lead: Lead, memory: Memory) -> Finding:
+    view = next((view for _, view in memory.best_views(lead.points)), memory.view)
+    return Finding(view, memory.storey, lead, lead.score)
 
 
 def _chairs(plan: Plan, search: Search, finding: Finding, memory: Memory) -> int | None:
@@ -86,23 +104,5 @@ def _at_the_last_step(search: Search, memory: Memory) -> Finding:
     """The present view is the one that is scored, so it is preferred wherever it shows the lead."""
     lead = search.lead
     if lead and search.approaches_to(lead) and memory.view.quality_for(lead.points) > _SHOWS_IT:
-        return Finding(memory.view, memory.storey, lead, confidence_in(lead.score))
+        return finding_of(search, lead, memory.view, memory.storey)
     return best_remembered(search, memory)
-
-
-def _sighting(search: Search, finding: Finding, memory: Memory) -> Sighting:
-    view: View = finding.view
-    lead, expected = finding.lead, [search.target.room] if search.target.room else []
-    if lead is None:
-        return Sighting(
-            search.target, view.embedded, memory.recogniser, points=view.patch_points, certainty=0.0
-        )
-    gaps = KDTree(lead.points).query(view.patch_points)[0]
-    reach = _LANDMARK_REACH if search.clues.by_landmark else _OWN_REACH
-    return Sighting(
-        search.target, view.embedded, memory.recogniser,
-        expected=np.clip(3 * (reach - gaps), -3, 0),
-        points=view.patch_points,
-        room=finding.storey.room_at(lead.front, expected),
-        certainty=None if search.clues.by_landmark else lead.score,
-    )  # fmt: skip

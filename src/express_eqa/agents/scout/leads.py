@@ -84,7 +84,12 @@ class Clues:
 
 
 def find_leads(
-    clues: Clues, room_thing: str | None, memory: Memory, room: RoomSearch, settings: ScoutSettings, most: int
+    clues: Clues,
+    room_thing: Sought | None,
+    memory: Memory,
+    room: RoomSearch,
+    settings: ScoutSettings,
+    most: int,
 ) -> list[Lead]:
     """On the present storey, the best first."""
     if clues.anchor is None:
@@ -103,9 +108,9 @@ def find_leads(
         return sight.grid.point(nearest_cell(sight.open_space, sight.grid.cell((x, z))))
 
     others = [peaks_of(thing, _FAINTEST_RELATED) for _, thing, _ in clues.related]
-    marks = [front_of(peak) for peak, _ in peaks_of(Sought((room_thing,)), 0)] if room_thing else []
+    marks = [front_of(peak) for peak, _ in peaks_of(room_thing, 0)] if room_thing else []
     odds, leads = surfaces.odds(clues.anchor)[here], []
-    coloured = surfaces.share_of(clues.anchor.colour)[here]
+    coloured = surfaces.share_of_colour(clues.anchor)[here]
     # The wrong rooms must not crowd the right one out of the list.
     for peak in find_peaks(points, odds + np.log(room.credit(foregrounds)), logit(settings.least_lead), most):
         own, front = points[peak.members], front_of(peak)

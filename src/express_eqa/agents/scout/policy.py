@@ -29,14 +29,14 @@ _ASTRAY = 0.25
 _LONG_WALK = 1.5
 _STRANDED = 0.3
 _RECALL_EFFORT = 4
-_SURVEY_GAIN = 6
+_SURVEY_GAIN = 3
 """A search of the whole home ends at this many times the least gain, since its last corners are dear."""
 
 
 class Scout:
     """Plans the question, goes where it expects to learn most per metre, and answers from memory."""
 
-    version = "2"
+    version = "3"
     steered_by = "embedding"
 
     class Settings(AnswerSettings):
@@ -127,7 +127,11 @@ class Scout:
             if self._plan.action == "locate" and search.finding and search.finding.confidence > 0.5:
                 return None
             for other in self._pending:
-                if other.target == search.target:
+                if (
+                    other.clues.anchor
+                    and search.clues.anchor
+                    and other.clues.anchor.usual_names == search.clues.anchor.usual_names
+                ):
                     other.taken = search.finding
                     other.update()
         return None

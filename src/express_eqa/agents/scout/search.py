@@ -1,7 +1,7 @@
 """The search for one of a plan's targets."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from express_eqa.agents.scout.storey import Storey
 from express_eqa.agents.scout.vantage import Vantages
 from express_eqa.agents.scout.views import View
 from express_eqa.agents.scout.zoom import Zoom
-from express_eqa.base.geometry import Vec3
+from express_eqa.base.geometry import Floats, Vec3
 from express_eqa.mapping.grid import Point
 from express_eqa.perception.household import usual_rooms
 from express_eqa.perception.plan import Plan, Target
@@ -38,6 +38,8 @@ class Finding:
     storey: Storey
     lead: Lead | None
     confidence: float
+    cues: dict[str, float] = field(default_factory=dict)
+    """What the confidence was worked out from."""
 
 
 class Search:
@@ -52,12 +54,14 @@ class Search:
         self.doubted: set[Storey] = set()
         """The storeys on which the room belief has led nowhere, so that every room is worth a search."""
         self.taken: Finding | None = None
-        """That of a target like this one, which this one must not find again."""
+        """That of a target of the same kind, which this one must not find again."""
         self.elsewhere = False
         """Set while the target may be on another storey, so that what is here does not count."""
         self.counts_all = plan.whole_home
         self.approached: list[Point] = []
-        self._plan, self._memory, self._settings = plan, memory, settings
+        self.focus: tuple[Point, Floats] | None = None
+        """A landmark's centre, and the points of the unknown thing that was made out beside it."""
+        self.plan, self._memory, self._settings = plan, memory, settings
         self._opinions: list[tuple[Vec3, bool]] = []
         self._zoom = Zoom(memory)
 
@@ -86,7 +90,7 @@ class Search:
     @property
     def room_can_answer(self) -> bool:
         """Whether a good view of the room will do when no lead is found."""
-        return self.clues.anchor is None or (self._plan.action == "check" and not self.clues.by_landmark)
+        return self.clues.anchor is None or (self.plan.action == "check" and not self.clues.by_landmark)
 
     def update(self, *, effort: int = 1) -> None:
         """Weigh all that is remembered. `effort` multiplies the enlarged views that it may search."""
@@ -99,7 +103,9 @@ class Search:
         )  # fmt: skip
         self._rank()
         anchor, zoom = None if self.elsewhere else self.clues.anchor, self._zoom
-        if anchor and settings.zoom and self.score < _ZOOM_BELOW and zoom.on_room(self.room, 2 * effort):
+        # One small thing that is found does not show that the others can be seen.
+        wanting = self.score < _ZOOM_BELOW or (self.plan.combine == "sum" and anchor and anchor.is_small)
+        if anchor and settings.zoom and wanting and zoom.on_room(self.room, 2 * effort):
             self._rank()
         if anchor and settings.close_ups:
             spots = zoom.on_spots(anchor, 2 * effort) if self.score < settings.conviction else False
@@ -130,7 +136,7 @@ class Search:
         )
         if named and area_left < settings.searched_area and self.room_can_answer:
             return True
-        spans_room = not self.target.landmarks and (self._plan.action == "count" or self.target.several)
+        spans_room = not self.target.landmarks and (self.plan.action == "count" or self.target.several)
         if spans_room and settings.searched_area < area_left < math.inf and not self.approached:
             return False
         here = 1 if area_left == math.inf else area_left / (area_left + _HALF_AREA)
@@ -155,7 +161,9 @@ class Search:
         return float(quality.max()), views[int(quality.argmax())]
 
     def _rank(self) -> None:
-        room_thing = self.target.room_thing if self._settings.descriptions else None
+        target, room_thing = self.target, None
+        if target.room_thing and self._settings.descriptions:
+            room_thing = Sought((target.room_thing,), target.room_thing_colour)
         most = _MOST_COUNTED if self.counts_all else _MOST_LEADS
         leads = find_leads(self.clues, room_thing, self._memory, self.room, self._settings, most)
         leads = [lead for lead in leads if not self._is_taken(lead)]

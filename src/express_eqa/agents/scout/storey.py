@@ -11,7 +11,7 @@ from express_eqa.base.regions import REGIONS, UNKNOWN_REGION
 from express_eqa.mapping.grid import Point
 from express_eqa.mapping.rays import spread_in_sight
 from express_eqa.mapping.sight_map import SightMap
-from express_eqa.perception.colours import BASIC, pixel_colours
+from express_eqa.perception.colours import BASIC
 from express_eqa.perception.recogniser import Recogniser
 from express_eqa.perception.windows import STRIPS, centre_columns
 
@@ -93,8 +93,7 @@ def _wall_colours(view: View, horizon: Floats) -> Floats:
     sample = np.broadcast_to(np.arange(ahead.shape[1]) * _SAMPLES // ahead.shape[1], ahead.shape)
     wall = (offsets[..., 1] > _UPPER_WALL[0]) & (offsets[..., 1] < _UPPER_WALL[1]) & (view.depth > 0)
     wall &= np.abs(ahead - horizon[sample]) < 0.5
-    colours = pixel_colours(view.observation.rgb[:: view.stride, :: view.stride])
-    counts = np.bincount((sample * len(BASIC) + colours)[wall], minlength=_SAMPLES * len(BASIC)).reshape(
+    counts = np.bincount((sample * len(BASIC) + view.colours)[wall], minlength=_SAMPLES * len(BASIC)).reshape(
         _SAMPLES, -1
     )
     return np.asarray(counts / np.maximum(counts.sum(axis=1, keepdims=True), 1))

@@ -11,7 +11,7 @@ from express_eqa.agents.scout.views import View, widening
 from express_eqa.base.geometry import Floats
 from express_eqa.mapping.sight_map import clearness
 from express_eqa.models.protocols import Window
-from express_eqa.perception.colours import colour_weights, pixel_colours
+from express_eqa.perception.colours import colour_weights
 from express_eqa.perception.recogniser import Recogniser
 from express_eqa.perception.spotting import Sought
 from express_eqa.perception.windows import PATCHES, EmbeddedView, enlarged
@@ -27,6 +27,7 @@ _LOWEST_CEILING = 2.0
 _FLOOR_OR_CEILING = 1.5
 """These take on the meaning of what is near them, so a match there counts for less."""
 _FLAT_THINGS = ("rug", "doormat", "bath mat", "yoga mat")
+_LIKE_WALLS = ("curtains", "blinds", "shower curtain", "wardrobe", "cabinet", "door", "front door")
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +40,7 @@ class _Look:
     voxels: NDArray[np.intp]
     weights: Floats
     colours: NDArray[np.intp]
+    wall: NDArray[np.bool_]
     floor: NDArray[np.bool_]
     ceiling: NDArray[np.bool_]
 
@@ -73,9 +75,9 @@ class Surfaces:
         np.add.at(self._totals, voxels, rows * weights[:, None])
         height, level = points[:, 1] - observation.pose.position[1], view.level[chosen]
         floor, ceiling = level & (height < 0.1), level & (height > _LOWEST_CEILING)
-        colours = pixel_colours(observation.rgb[:: view.stride, :: view.stride][chosen])
+        colours, wall = view.colours[chosen], view.bare_wall[chosen]
         patches = at[:, chosen] * PATCHES - 0.5
-        self._looks.append(_Look(embedded, patches, voxels, weights, colours, floor, ceiling))
+        self._looks.append(_Look(embedded, patches, voxels, weights, colours, wall, floor, ceiling))
 
     def not_yet_enlarged(self, view: View, part: Window) -> float:
         """The share of that part of the frame that shows things, of which there is no enlarged view yet."""
@@ -108,12 +110,17 @@ class Surfaces:
         prior = _PRIOR_WEIGHT * math.exp(_OPTIMISM * _PRIOR)
         return np.asarray(np.log((totals + prior) / (self._totals[:, 0] + _PRIOR_WEIGHT)) / _OPTIMISM)
 
-    def share_of(self, colour: str | None) -> Floats:
-        """For each point, from 0 to 1, how much of its voxel has that colour; 1 for no known colour."""
-        passing, count = colour_weights(colour or ""), len(self._totals)
+    def share_of_colour(self, sought: Sought) -> Floats:
+        """For each point, from 0 to 1, how much of its voxel has that thing's colour; 1 if it has none."""
+        passing, count = colour_weights(sought.colour or ""), len(self._totals)
         if passing is None:
             return np.ones(count)
-        each = (np.bincount(look.voxels, look.weights * passing[look.colours], count) for look in self._looks)
+        # A black suitcase before a green wall is no green suitcase.
+        apart = set(sought.usual_names).isdisjoint(_LIKE_WALLS)
+        each = (
+            np.bincount(look.voxels, look.weights * passing[look.colours] * ~(look.wall & apart), count)
+            for look in self._looks
+        )
         return np.asarray(sum(each) / self._totals[:, 0])
 
     def _voxels_of(self, points: Floats) -> tuple[NDArray[np.intp], NDArray[np.intp]]:

@@ -17,6 +17,7 @@ _SAMPLES = 64
 """Along the frame's shorter side."""
 _LEVEL_SIDE = 384
 _SMALL = 0.35
+_WALL_TOP, _FLUSH = 2.15, 0.02
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +45,18 @@ class View:
         """Whether each point lies on a horizontal surface."""
         steps = np.abs(np.diff(self.points, axis=0, prepend=self.points[:1]))
         return np.asarray((steps[..., 1] < 0.25 * np.hypot(steps[..., 0], steps[..., 2])) & (self.depth > 0))
+
+    @cached_property
+    def colours(self) -> np.typing.NDArray[np.intp]:
+        return pixel_colours(self.observation.rgb[:: self.stride, :: self.stride])
+
+    @cached_property
+    def bare_wall(self) -> np.typing.NDArray[np.bool_]:
+        """Whether each point is straight below the top of a wall, and of its colour."""
+        off_top = np.abs(self.points[..., 1] - self.observation.pose.position[1] - _WALL_TOP)
+        top = off_top.argmin(axis=0), np.arange(off_top.shape[1])
+        plumb = np.linalg.norm((self.points - self.points[top])[..., ::2], axis=2) < _FLUSH
+        return np.asarray(plumb & (self.colours == self.colours[top]) & (off_top[top] < 0.15))
 
     @cached_property
     def patch_points(self) -> Floats:

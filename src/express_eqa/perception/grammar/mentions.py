@@ -1,12 +1,13 @@
 """The things and rooms that an English question mentions, each with the words that describe and place it."""
 
-import difflib
 import re
 from collections.abc import Container
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from itertools import pairwise
 from typing import Literal
 
-from express_eqa.perception.household import KIND_NAMED
+from express_eqa.perception.household import KIND_NAMED, KINDS
 from express_eqa.text import vocabulary
 from express_eqa.text.phrases import singular
 from express_eqa.text.rooms import REGION_OF, UNLABELLED_ROOMS
@@ -36,40 +37,50 @@ LINKS = {
 }
 """What each preposition says of the thing that follows it."""
 COLOURS = {name: group[0] for group in vocabulary.COLOURS for name in group}
-PARTS = _words("door lid drawer frame handle shade screen top leg cover knob shelf seat")
+PARTS = _words("door lid drawer frame handle shade screen top leg cover knob seat")
 PEOPLE = _words("people person guest friend kid child children neighbour neighbor family us visitor adult")
 _DETERMINERS = _words(
     "the a an my our your his her their any some that those this these many enough both which what there "
     "two three four either each every more fewer whose another"
 )
-_BEFORE_VERBS = _words("i we you they he she to can could should would will do not and someone anyone")
+_BEFORE_NOUNS = _DETERMINERS | _words("open shut left right lit far")
+_BEFORE_VERBS = _words("i we you they he she to can could should would will do not someone anyone")
 _FUNCTION_WORDS = _DETERMINERS | _words(
     "i me we us you he she him it its they them is are was were be been am do does did have has had can "
     "could should would will may might to from through and or but if when while before after so as than "
     "where who how why not no yet still currently now right just also already again anywhere somewhere here "
     "all altogether today outside please "
     "exactly away about during without out off up got get go left made open "
-    "shut lit drawn put kept set hung look looks stand stands sit sits hang hangs lie lies match"
+    "shut lit drawn put kept set hung look looks stand stands sit sits hang hangs lie lies match "
+    "matches vs versus per plus whether until because since then only too really come comes need needs want"
 )
 _PLACEHOLDERS = _words(
     "thing object item something anything furniture appliance device fixture equipment decoration "
     "instrument machine gadget"
 )
+_ANY = _words("something anything")
 _SURFACES = _words("wall floor flooring ceiling ground tile")
-_SIDES = _words("middle center centre top back end foot head corner edge arm bottom")
+_MIDDLES = _words("middle center centre")
+_SIDES = _MIDDLES | _words("top back end foot head corner edge arm bottom")
 _ABSTRACT = _SIDES | _words(
     "color colour material composition shape size style design pattern finish texture type kind sort state "
     "status condition number total position location name purpose side front "
     "area part house home place flat apartment time morning night evening moment minute bit "
     "piece pair lot way spot row set surface shade idea view rest same storey level other else"
 )
-_ROOM_WORDS = {*REGION_OF, *UNLABELLED_ROOMS, "room"}
+_CONTAINERS = _words("bottle jug box jar pot tub stack pile bag roll")
+_LABEL_OF = REGION_OF | {"utility": "laundry room", "landing": "hallway", "entry": "entryway"}
+_ROOM_WORDS = {*_LABEL_OF, *UNLABELLED_ROOMS, "room"}
 _PHRASES = {name for name in (*KIND_NAMED, *_ROOM_WORDS, *LINKS) if " " in name}
+_PHRASE_OPENERS = {name.split()[0] for name in _PHRASES}
+_PUNCTUATED_ROOMS = [name for name in REGION_OF if "'" in name or "-" in name]
+_USUAL_NAMES = [name for kind in KINDS for name in kind.names[:3]]
 _SPELLINGS = sorted(
-    {word for name in (*KIND_NAMED, *REGION_OF, "colour") for word in name.split() if len(word) > 4}
+    {word for name in (*_USUAL_NAMES, *REGION_OF, "colour") for word in name.split() if len(word) > 4}
 )
 _KNOWN_WORDS = {
     *_SPELLINGS,
+    *(word for name in KIND_NAMED for word in name.split()),
     *_FUNCTION_WORDS,
     *LINKS,
     *COLOURS,
@@ -78,11 +89,12 @@ _KNOWN_WORDS = {
     *_PLACEHOLDERS,
     *PEOPLE,
 }
+_DOUBLE = re.compile(r"(.)\1")
 _CONTRACTIONS = (
-    (r"\b(what|where|there|that|it)'?s\b(?<!its)", r"\1 is"),
-    (r"\bcan'?t\b|\bcannot\b", "can not"),
-    (r"n't\b", " not"),
-    (r"'\w*", ""),
+    (re.compile(r"\b(what|where|there|that|it)'?s\b(?<!its)"), r"\1 is"),
+    (re.compile(r"\bcan'?t\b|\bcannot\b"), "can not"),
+    (re.compile(r"n't\b"), " not"),
+    (re.compile(r"'(?:s|d|ll|m|re|ve)\b"), ""),
 )
 
 
@@ -98,140 +110,172 @@ class Mention:
     end: int
     determiner: str
     preposition: str
+    """The word before its phrase, whatever that is."""
     link: str | None
     """A value of `LINKS`."""
     colour: str | None
     room: str | None
-    """The region label that it is, or that qualifies it: "the kitchen sink"."""
+    """The region label that it is, or that is part of its name: "the kitchen table"."""
     plural: bool
+    qualifies: bool
+    """Whether it is a room that is said of the next mention: "the bedroom lamp"."""
 
 
 def tokenise(question: str) -> list[str]:
     """Lower-case words and punctuation. A name or a preposition of several words is one token."""
     text = question.lower().replace("\u2019", "'")
-    for name in (name for name in REGION_OF if "'" in name or "-" in name):
+    for name in _PUNCTUATED_ROOMS:
         text = text.replace(name, REGION_OF[name])
     for pattern, replacement in _CONTRACTIONS:
-        text = re.sub(pattern, replacement, text)
+        text = pattern.sub(replacement, text)
     words, tokens = re.findall(r"\w+(?:-(?:in|on|up|out|off)\b)?|[,.?!;:]", text), []
     words = [
         _respelt(word) if _DETERMINERS & set(words[max(n - 2, 0) : n]) else word
         for n, word in enumerate(words)
     ]
     while words:
-        length = next((n for n in (4, 3, 2) if _listed(" ".join(words[:n]), _PHRASES)), 1)
+        lengths = (4, 3, 2) if _listed(words[0], _PHRASE_OPENERS) else ()
+        length = next((n for n in lengths if _listed(" ".join(words[:n]), _PHRASES)), 1)
         tokens.append(" ".join(words[:length]))
         del words[:length]
     return tokens
 
 
 def find_mentions(tokens: list[str]) -> list[Mention]:
+    """Every word that may name something. Which of them matter is for the reader to say."""
     mentions: list[Mention] = []
     start = 0
     for end, token in enumerate([*tokens, "."]):
-        divides = token in _FUNCTION_WORDS or token in LINKS or not token[0].isalnum()
-        if divides or token in ("something", "anything"):
-            if start < end and (mention := _mention(tokens, start, end, mentions[-1] if mentions else None)):
-                mentions.append(mention)
-            start = end + divides
+        # In "the round table" it is no preposition.
+        links = token in LINKS and not (
+            token == "round"
+            and not _DETERMINERS.isdisjoint(tokens[max(end - 2, 0) : end])
+            and class_of(tokens[end - 1]) is None
+        )
+        if token in _FUNCTION_WORDS or links or not token[0].isalnum():
+            if start < end:
+                mentions += _in_run(tokens, start, end, mentions[-1] if mentions else None)
+                if len(mentions) > 1 and _is_content_of(*mentions[-2:]):
+                    outer, inner = mentions[-2:]
+                    words = f"{outer.words} of {inner.words}"
+                    mentions[-2:] = [
+                        replace(outer, kind="thing", name=inner.name, words=words, end=inner.end)
+                    ]
+            start = end + 1
     return mentions
 
 
-def _mention(tokens: list[str], start: int, end: int, previous: Mention | None) -> Mention | None:
-    """What a run of content words names, if anything."""
+def _is_content_of(outer: Mention, inner: Mention) -> bool:
+    """As in "bottles of detergent"."""
+    joined = inner.preposition == "of" and inner.at == outer.end + 1
+    return joined and outer.name in _CONTAINERS and inner.kind == "thing"
+
+
+@lru_cache(8192)
+def class_of(token: str) -> Kind | None:
+    noun = singular(token)
+    if noun in _PLACEHOLDERS or noun == "one":
+        return "one" if noun == "one" else "placeholder"
+    if _listed(token, _ROOM_WORDS) and token != "stairs":
+        return "room"
+    return "thing" if _listed(token, KIND_NAMED) else "surface" if noun in _SURFACES else None
+
+
+def _in_run(tokens: list[str], start: int, end: int, previous: Mention | None) -> list[Mention]:
+    """What a run of content words names."""
     before = _phrase_start(tokens, start)
     determiner = next((token for token in tokens[before:start] if token in _DETERMINERS), "")
     lead_in = tokens[before - 1] if before else ""
-    if not determiner and lead_in in _BEFORE_VERBS and not (lead_in == "and" and previous):
-        start += 1
     if lead_in == "of" and before > 1 and tokens[before - 2] in _SIDES:
         # "On the corner of the bed" places a thing by the bed.
-        lead_in = tokens[max(_phrase_start(tokens, before - 2) - 1, 0)]
+        lead_in = (
+            "on" if tokens[before - 2] in _MIDDLES else tokens[max(_phrase_start(tokens, before - 2) - 1, 0)]
+        )
     link = LINKS.get(lead_in)
     if lead_in in ("and", "or") and previous and previous.link in ("near", "except"):
         link = previous.link
     run = tokens[start:end]
-    if determiner in ("what", "which") and tokens[end : end + 1] in (["the"], ["a"], ["my"]):
-        # Only a verb comes straight before an article: "What covers the sofa?"
-        run = run[:-1]
-    kind, head = _head(run, bool(determiner))
-    if kind is None:
-        return None
-    name = run[head] if run[head] in KIND_NAMED or run[head] in _ROOM_WORDS else singular(run[head])
-    rooms = [word for word in run[: head + 1] if _listed(word, _ROOM_WORDS)]
-    named_in = [word for word in name.split()[:-1] if word in REGION_OF and kind == "thing"]
-    room = next((REGION_OF.get(word, REGION_OF.get(singular(word))) for word in rooms + named_in), None)
-    colour = next(
-        (COLOURS[word] for word in reversed(run[: head + 2 * (kind == "placeholder")]) if word in COLOURS),
-        None,
-    )
-    if kind == "thing" and run[head + 1 : head + 2] and singular(run[head + 1]) in PARTS:
-        head += 1
-    words = [word for word in run[: head + 1] if word not in rooms or word == run[head]]
-    if kind == "unlisted":
-        name = singular(" ".join(word for word in words if word not in COLOURS) or name)
-    plural = any(singular(word) != word for word in (run[head], *rooms)) or determiner in ("both", "two")
-    return Mention(
-        kind, name, " ".join(words), start, start + head + 1, determiner, lead_in, link, colour, room, plural
-    )
+    opens_with_verb = not determiner and lead_in in _BEFORE_VERBS
+    heads = _heads(run, opens_with_verb)
+    mentions, first = [], int(opens_with_verb and bool(heads) and heads[0][1] > 0)
+    for (kind, head), (following, _) in pairwise([*heads, (None, 0)]):
+        qualifies = kind == "room" and following in ("thing", "unlisted", "one", "surface", "placeholder")
+        qualifies &= _ANY.isdisjoint(run[head + 1 : head + 2])
+        # "Something blue" has its colour after it.
+        described = run[first : head + 1 + (run[head] in _ANY)]
+        colour = None if qualifies else next((COLOURS[w] for w in reversed(described) if w in COLOURS), None)
+        words = [word for word in run[first:head] if class_of(word) != "room"] + [run[head]]
+        name = run[head] if run[head] in KIND_NAMED or run[head] in _ROOM_WORDS else singular(run[head])
+        if kind == "unlisted":
+            name = singular(" ".join([word for word in words if word not in COLOURS][-2:]))
+        part = kind == "thing" and singular("".join(run[head + 1 : head + 2])) in PARTS
+        room = _LABEL_OF.get(name) if kind == "room" else _room_in(name) if kind == "thing" else None
+        assert kind is not None
+        mentions.append(
+            Mention(
+                kind, name, " ".join([*words, *run[head + 1 : head + 1 + part]]), start + first,
+                start + head + 1 + part, determiner, lead_in, link, colour, room,
+                singular(run[head]) != run[head] or determiner in ("both", "two"), qualifies,
+            )
+        )  # fmt: skip
+        if not qualifies:
+            first, determiner, lead_in, link = head + 1 + part, "", run[head + part], None
+    return mentions
+
+
+def _room_in(name: str) -> str | None:
+    """A garage door is in the garage, but an office chair may be anywhere."""
+    first = name.rpartition(" ")[0]
+    return None if name.endswith("chair") else REGION_OF.get(first)
 
 
 def _phrase_start(tokens: list[str], start: int) -> int:
-    while start and tokens[start - 1] in _DETERMINERS | {"open", "shut", "left", "right", "lit", "far"}:
+    while start and tokens[start - 1] in _BEFORE_NOUNS:
         start -= 1
     return start
 
 
-def _head(run: list[str], determined: bool) -> tuple[Kind | None, int]:
-    """The kind and the index of the word that says what the run names."""
-    nouns = [singular(word) for word in run]
-    things = [
-        index
-        for index, word in enumerate(run)
-        if _listed(word, KIND_NAMED)
-        and not (word == "light" and set(run[index + 1 :][:1]) <= set(COLOURS) and run[index + 1 :])
-    ]
-    for kind, names in (("placeholder", _PLACEHOLDERS), ("one", {"one"})):
-        if found := [index for index, noun in enumerate(nouns) if noun in names]:
-            return ("one" if kind == "one" else "placeholder"), found[0]
-    if things:
-        head = things[0]
-        while head + 1 in things and nouns[head + 1] not in PARTS:
-            head += 1
-        return "thing", head
-    length = next(
-        (n for n in range(1, len(run)) if run[n].endswith(("ing", "ed", "ly")) and nouns[n] not in _SURFACES),
-        len(run),
-    )
-    rooms = [index for index, word in enumerate(run) if _listed(word, _ROOM_WORDS)]
-    if surfaces := [index for index, noun in enumerate(nouns) if noun in _SURFACES]:
-        return "surface", surfaces[0]
-    if rooms and (rooms[-1] >= length - 1 or not determined or nouns[length - 1] in _ABSTRACT):
-        return "room", rooms[-1]
-    if (
-        run
-        and determined
-        and nouns[length - 1] not in _ABSTRACT
-        and PEOPLE.isdisjoint(nouns)
-        and run[length - 1] not in COLOURS
-    ):
-        return "unlisted", length - 1
-    return None, 0
+def _heads(run: list[str], opens_with_verb: bool) -> list[tuple[Kind, int]]:
+    """The kind and the index of each word of the run that names something."""
+    kinds = [class_of(word) for word in run]
+    heads: list[tuple[Kind, int]] = []
+    for index, (kind, following) in enumerate(pairwise([*kinds, None])):
+        word, after = run[index], "".join(run[index + 1 : index + 2])
+        is_part = index and kinds[index - 1] == "thing" and singular(word) in PARTS
+        # "Light blue" names no light, and "wall unit" no wall.
+        modifies = (word == "light" and after in COLOURS) or (
+            kind in ("thing", "surface") and following == "thing" and singular(after) not in PARTS
+        )
+        if kind and not (is_part or modifies):
+            heads.append((kind, index))
+    first = max(heads[-1][1] + 1 if heads else 0, opens_with_verb)
+    if any(kind not in ("room", "surface") for kind, _ in heads) or first >= len(run):
+        return heads
+    verbs = (n for n in range(first + 1, len(run)) if run[n].endswith(("ing", "ed", "ly")))
+    last = next(verbs, len(run)) - 1
+    is_verb = heads and run[last].endswith(("ed", "ly"))
+    if singular(run[last]) in _ABSTRACT | PEOPLE or run[last] in COLOURS or is_verb:
+        return heads
+    return [*heads, ("unlisted", last)]
 
 
 def _listed(word: str, names: Container[str]) -> bool:
     return word in names or singular(word) in names
 
 
+@lru_cache(4096)
 def _respelt(word: str) -> str:
     """A known word, where this one has its letters swapped, doubled, dropped or added to."""
     if len(word) < 5 or _listed(word, _KNOWN_WORDS):
         return word
-    for known in difflib.get_close_matches(word, _SPELLINGS, 2, 0.8):
+    if word.endswith("s") and (mended := _respelt(word[:-1])) != word[:-1]:
+        return f"{mended}s"
+    for known in (each for each in _SPELLINGS if each[0] == word[0] and abs(len(each) - len(word)) < 2):
         shorter, longer = sorted((word, known), key=len)
         # A changed letter, or one more at the end, more often makes another word: "football", "tablet".
         dropped = any(longer[:n] + longer[n + 1 :] == shorter for n in range(len(longer)))
-        slipped = dropped or (len(word) == len(known) and set(word) == set(known))
-        if slipped and word[0] == known[0] and not longer.startswith(shorter):
+        swapped = any(word[:n] + word[n + 1] + word[n] + word[n + 2 :] == known for n in range(len(word) - 1))
+        doubled_amiss = len(word) == len(known) and _DOUBLE.sub(r"\1", word) == _DOUBLE.sub(r"\1", known)
+        if (dropped or swapped or doubled_amiss) and not longer.startswith(shorter):
             return known
     return word
