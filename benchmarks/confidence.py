@@ -1,4 +1,4 @@
-"""How honest the scout's confidence is in finished runs, and the coefficients that would fit them best.
+"""How honest the scout's confidence is in finished runs, and the weights that would fit them best.
 
     python benchmarks/confidence.py RUN [RUN ...]
 
@@ -9,34 +9,37 @@ import argparse
 from itertools import pairwise
 
 import numpy as np
-from scipy.optimize import minimize
-from scipy.special import log_expit, logit
+from sklearn.linear_model import LogisticRegression
 
+from express_eqa.agents.scout.confidence import WEIGHTS
 from express_eqa.runs.folder import RunFolder
 
-BANDS = (0, 0.5, 0.75, 0.85, 1.01)
+BANDS = (0, 0.5, 0.75, 0.9, 1.01)
 
 
-def fit(scores, seen):
-    """The slope and the intercept of `agents/scout/confidence.py`."""
-    odds, signs = logit(np.clip(scores, 0.02, 0.95)), 2 * np.asarray(seen) - 1
-    return minimize(lambda line: -log_expit(signs * (line[0] * odds + line[1])).sum(), (1, 0)).x
+def fit(cues, seen):
+    """The weights of `agents/scout/confidence.py`, from the episodes that ended on a lead."""
+    rows = [
+        ([own[f"Cue: {name}"] for name in WEIGHTS], hit) for own, hit in zip(cues, seen, strict=True) if own
+    ]
+    model = LogisticRegression(fit_intercept=False).fit(*zip(*rows, strict=True))
+    return {name: round(float(weight), 2) for name, weight in zip(WEIGHTS, model.coef_[0], strict=True)}
 
 
 def episodes(path):
     run = RunFolder(path)
     for question, summary in run.episodes():
         if question.goal and summary.evidence_seen is not None and summary.confidence is not None:
-            score = max(run.steps(question.id).steps[-1].numbers.values(), default=0)
-            yield score, summary.confidence, summary.evidence_seen
+            numbers = run.steps(question.id).steps[-1].numbers
+            cues = {name: value for name, value in numbers.items() if name.startswith("Cue")}
+            yield cues, summary.confidence, summary.evidence_seen
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("runs", nargs="+")
-    scores, confidences, seen = np.array(
-        [row for path in parser.parse_args().runs for row in episodes(path)]
-    ).T
+    cues, *columns = zip(*(row for path in parser.parse_args().runs for row in episodes(path)), strict=True)
+    confidences, seen = np.array(columns, float)
     print("| Confidence | Episodes | Mean confidence | Ended on the evidence |\n|---|---|---|---|")
     for low, high in pairwise(BANDS):
         if (band := (confidences >= low) & (confidences < high)).any():
@@ -45,7 +48,7 @@ def main():
     misses = confidences[seen == 0]
     print(f"\nConfident misses: {(misses >= 0.5).sum()} of {len(misses)}.")
     print(f"Brier score: {np.mean((confidences - seen) ** 2):.3f}; {seen.var():.3f} for the best constant.")
-    print("Best slope and intercept here: {:.2f}, {:.2f}.".format(*fit(scores, seen)))
+    print(f"Best weights here: {fit(cues, seen)}")
 
 
 if __name__ == "__main__":

@@ -38,7 +38,7 @@ def test_one_seen_state_answers_each_way_of_asking(question, expected):
 def test_a_known_use_is_answered_by_the_thing_in_view_that_has_it():
     question = "What can I use to keep food, milk and drinks cold and fresh?"
     assert guided(question, WITH_FRIDGE) == "You can use the refrigerator."
-    assert guided(question, EMPTY) == "Grey."
+    assert guided(question, EMPTY) == "I did not see one, but a refrigerator would do."
 
 
 def test_which_room_is_answered_by_its_label():

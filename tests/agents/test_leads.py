@@ -14,7 +14,7 @@ from express_eqa.perception.recogniser import Recogniser
 from express_eqa.perception.spotting import Sought
 from express_eqa.perception.windows import PATCHES, TILES, by_patch
 from tests.support.box_world import CAMERA, GREY, RED, observe, room
-from tests.support.colour_models import ColourModels
+from tests.support.colour_models import BLUE, ColourModels
 
 LINE = np.column_stack([np.arange(30) * 0.2, np.zeros(30), np.zeros(30)])
 HALL = room((-4, 4), (-4, 4))
@@ -88,3 +88,24 @@ def test_a_tilted_cameras_depth_is_levelled_to_what_a_level_camera_sees():
     truth = observe(HALL, pose, camera=level).depth
     assert (depth[len(depth) // 2] > 0).mean() > 0.8
     assert np.quantile(np.abs(depth / np.maximum(truth, 0.1) - 1)[(depth > 0) & (truth > 0)], 0.95) < 0.03
+
+
+def test_a_thing_does_not_take_its_colour_from_the_wall_behind_it():
+    wall, case = ((-4, 0, -3.1), (4, 2.6, -3), BLUE), ((-0.3, 0, -2.9), (0.3, 0.9, -2.6), RED)
+    memory = Memory(Recogniser(ColourModels()))
+    memory.add(observe([*HALL, wall, case], Pose((0, 0.1, 0))))
+    surfaces = memory.surfaces
+    assert surfaces.share_of_colour(Sought(("suitcase",), "blue")).max() == 0
+    assert surfaces.share_of_colour(Sought(("suitcase",), "red")).max() == pytest.approx(1)
+    assert surfaces.share_of_colour(Sought(("curtains",), "blue")).max() == pytest.approx(1)
+
+
+def test_a_wall_seen_edge_on_is_less_studied_than_one_seen_square():
+    shelf = ((-4, 0, -0.6), (-3.9, 1.2, 0.6), RED)
+
+    def scrutiny_from(x, z):
+        sight, pose = SightMap(), Pose.facing((x, 0.1, z), yaw_towards(-3.9 - x, -z))
+        sight.add(observe([*HALL, shelf], pose).depth, pose, CAMERA)
+        return sight.scrutiny[sight.grid.cell((-3.85, 0))]
+
+    assert 0 < scrutiny_from(-3.4, 2.5) < scrutiny_from(-1.4, 0) / 2

@@ -19,7 +19,7 @@ from express_eqa.text.terms import names, read_terms
 
 _PLAIN_TO_SEE, _WORTH_NAMING = 1.5, -2.0
 """Log odds: of a match that needs no second opinion, and of one worth naming."""
-_SURE_NAME, _LIKELY_NAME = 0.3, -0.15
+_SURE_NAME, _LIKELY_NAME, _CLEAR_LEAD = 0.3, -0.15, 1.5
 _SCREENS = ("tv", "computer", "laptop")
 _UNSURE = -1.0
 _PER_DISAGREEMENT = 0.45
@@ -74,10 +74,16 @@ class Inspection:
             return self._chat_odds(self._plan.question, ["Yes", "No"], crop) + 1.5 * (seen - _UNSURE)
         if seen >= _PLAIN_TO_SEE:
             return seen
+        # A small thing that is lost in the frame is plain in a close-up.
+        close_up = sighting.recogniser.look(sighting.crop(sighting.patches, 1.3, 0.3))
+        closely = float(Sought.of(self._target).odds(close_up, sighting.recogniser).max())
+        odds = 0.6 * closely + 0.25 * seen - 0.4
+        if abs(odds) >= _PLAIN_TO_SEE:
+            return odds
         subject = with_article(" ".join(filter(None, (self._target.colour, self._target.name))))
         crop = self._crop(1.3, 0.4, with_landmark=True)
         return (
-            self._chat_odds(prompts.SUBJECT_IN_VIEW.format(subject=subject), ["Yes", "No"], crop) + 0.5 * seen
+            odds + self._chat_odds(prompts.SUBJECT_IN_VIEW.format(subject=subject), ["Yes", "No"], crop) / 2
         )
 
     def count(self) -> int:
@@ -115,12 +121,15 @@ class Inspection:
         behind = scores[best] - max((scores[LABELS.index(name)] for name in said), default=-np.inf)
         if target.colour and target.colour not in set(COMMON) - {"black"}:
             return own if behind > 1.5 and scores[best] > _UNSURE else reply
-        return own if said and behind > 3 and target.landmarks and scores[best] > _LIKELY_NAME else reply
+        is_clear = scores[best] > _LIKELY_NAME or scores[best] > np.sort(scores)[-2] + _CLEAR_LEAD
+        return own if said and behind > 2.2 and target.landmarks and is_clear else reply
 
     def means(self) -> str:
         """The thing in view that serves the need."""
         if seen := self._likeliest_name():
             return f"You can use the {seen}."
+        if self._target.name:
+            return f"I did not see one, but {with_article(self._target.name)} would do."
         prompt = prompts.ANSWER_MEANS.format(question=self._plan.question)
         return self._models.chat("answer").generate(prompt, [self._sighting.view.rgb], max_tokens=24).strip()
 

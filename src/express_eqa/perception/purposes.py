@@ -13,7 +13,7 @@ from express_eqa.text.rooms import lookalikes
 
 _LEAST_FIT = 0.05
 """Below this, the need is none that is known."""
-_AS_GOOD = 0.55
+_AS_GOOD, _WILL_DO = 0.55, 0.25
 _IN_THAT_ROOM = 1.4
 _MOST = 4
 
@@ -27,7 +27,9 @@ def things_for(need: str, models: Models, room: str | None = None) -> list[str]:
     if room:
         fit *= [1 if lookalikes(room).isdisjoint(kind.rooms) else _IN_THAT_ROOM for kind in KINDS]
     order = np.argsort(-fit, kind="stable")[:_MOST]
-    return [KINDS[n].name for n in order if fit[n] > max(_AS_GOOD * fit.max(), _LEAST_FIT)]
+    # The best thing may not be in the room that is named.
+    least = max((_WILL_DO if room else _AS_GOOD) * fit.max(), _LEAST_FIT)
+    return [KINDS[n].name for n in order if fit[n] > least]
 
 
 @cache

@@ -117,7 +117,7 @@ def _out_of_place(target: Target) -> Floats:
         return np.zeros(len(LABELS))
     mark = target.landmarks[0]
     kind = kind_of(mark.name)
-    places = {"on": ("top",), "above": ("wall", "ceiling", "top"), "under": ("floor", "wall", "top")}
+    places = {"on": ("top",), "above": ("wall", "ceiling"), "under": ("floor", "wall", "top")}
     usual = places.get(mark.relation, ("top",) if kind and kind.place == "top" else ("floor", "wall"))
     return np.where(np.isin(LABEL_PLACES, usual), 0.0, 1.5)
 

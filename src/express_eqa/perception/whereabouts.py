@@ -22,7 +22,10 @@ _SECOND_NEIGHBOUR = 1.0
 _NO_HELP = ("rug", "light switch", "interior door")
 _ANY_SURFACE = ("table", "desk", "stove", "oven")
 """The chat model calls many things by these names, and the embedding tells them apart."""
-_SUPPORTS = ("table", "desk", "stand", "shelf", "bookshelf", "counter", "dresser", "sideboard", "nightstand")
+_SUPPORTS = (
+    "table", "desk", "stand", "shelf", "bookshelf", "counter", "dresser", "sideboard", "nightstand",
+    "workbench", "island", "piano",
+)  # fmt: skip
 
 
 def whereabouts(sighting: Sighting, model: ChatModel) -> str:

@@ -62,7 +62,7 @@ def close_in(
 def _unknown_thing(search: Search, finding: Finding, memory: Memory) -> Floats | None:
     """The points of what is to be identified, if it is small. Only its landmark was searched for."""
     search.focus = None
-    if search.plan.action != "identify" or not search.clues.by_landmark:
+    if search.plan.action != "identify" or search.clues.relation not in ("on", "near"):
         return None
     sighting = sighting_of(search, finding, memory)
     points, peak = finding.view.patch_points, np.unravel_index(sighting.odds.argmax(), sighting.odds.shape)

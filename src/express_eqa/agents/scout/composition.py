@@ -8,7 +8,7 @@ from express_eqa.agents.scout.leads import Clues, Lead
 from express_eqa.agents.scout.memory import Memory
 from express_eqa.base.geometry import Floats
 from express_eqa.mapping.floor_plan import cells_in_the_way
-from express_eqa.perception.household import kind_of
+from express_eqa.perception.household import kind_of, usual_name
 from express_eqa.perception.plan import Action, Target
 
 _FELLOW, _RIVAL = 0.2, 0.6
@@ -47,7 +47,8 @@ def compose(action: Action, target: Target, clues: Clues, leads: list[Lead], mem
         related = [(points, _BACKGROUND * weight) for points, weight in related]
     elif action == "check" and related and related[0][1] > _SURELY_THERE:
         return close_on(related[0][0], lead, small)
-    parts += related + _others(leads, counts_room or target.several, memory)
+    at_each_window = usual_name(target.name or "") in ("curtains", "blinds") and not target.landmarks
+    parts += related + _others(leads, counts_room or target.several or at_each_window, memory)
     return Composition(parts, lead.front, margin, _STANDING_BACK if spans_room else _CLOSE if small else 1.0)
 
 

@@ -14,6 +14,7 @@ from express_eqa.agents.scout.settings import ScoutSettings
 from express_eqa.base.geometry import Floats, Vec3, vec3
 from express_eqa.mapping.floor_plan import nearest_cell
 from express_eqa.mapping.grid import Point
+from express_eqa.perception.household import kind_of
 from express_eqa.perception.plan import Action, Relation, Target
 from express_eqa.perception.spotting import Sought
 
@@ -73,6 +74,9 @@ class Clues:
 
         own = sought(Sought.of(target))
         marks = [(mark.relation, sought(Sought.of(mark)), True) for mark in target.landmarks]
+        if kind_of(target.name or "") and not any(kind_of(mark.name) for mark in target.landmarks):
+            # A thing that is known is easier to find than a landmark that is not.
+            marks = []
         if marks and (action in ("check", "count") or not own.names):
             # Furniture is easier to find than what lies on it.
             (relation, anchor, _), *others = sorted(marks, key=lambda mark: mark[1].is_small)
