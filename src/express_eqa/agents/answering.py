@@ -54,7 +54,7 @@ def answer_guided(
     """For small models: each kind of question goes to what can answer it. `total` is a count already made."""
     if total is not None:
         text = _count(plan, total)
-    elif plan.action == "count" and plan.state and plan.combine == "sum":
+    elif plan.action == "count" and plan.state and (plan.whole_home or plan.combine == "sum"):
         text = _count(plan, sum(Inspection(plan, s, models).state_odds(plan.state) > 0 for s in sightings))
     elif len(sightings) > 1 and plan.combine == "sum":
         text = _count(plan, sum(Inspection(plan, sighting, models).count() for sighting in sightings))

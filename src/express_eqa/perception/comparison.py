@@ -1,5 +1,6 @@
 """The answer to a question about several targets, each seen in a view of its own."""
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -65,7 +66,9 @@ def _measure(plan: Plan, sighting: Sighting, models: Models) -> _Side:
         odds = inspection.presence() if sighting.certainty is None else sighting.certainty - _THERE
         return _Side("there" if odds > 0 else "not there", odds)
     if plan.action == "colour":
-        colour, wanted = basic_name(inspection.colour()), [basic_name(trait) for trait in plan.traits[:1]]
+        of_walls = sighting.target.name is None and not re.search("floor|ceiling", plan.question.lower())
+        colour = sighting.wall_colour if of_walls else basic_name(inspection.colour())
+        wanted = [basic_name(trait) for trait in plan.traits[:1]]
         # Where both are called by that colour, or neither, the pixels decide.
         return _Side(colour, (colour in wanted) - 1 + sum(map(inspection.colour_share, wanted)))
     reply = inspection.describe()

@@ -47,7 +47,10 @@ class Inspection:
         reply = self._ask(self._plan.question, self._crop(1.3, 0.3))
         said, most = names(read_terms(reply), "colour"), max(BASIC, key=self.colour_share)
         doubted = all(self.colour_share(colour) < 0.05 for colour in said) and self.colour_share(most) > 0.6
-        return f"{most.title()}." if not said or (doubted and most not in ("white", "gray")) else reply
+        # Glare and shade make pixels white, grey or black, whatever the thing's colour.
+        return (
+            f"{most.title()}." if not said or (doubted and most not in ("white", "gray", "black")) else reply
+        )
 
     def state_odds(self, state: State) -> float:
         """The log odds of that state against its opposite."""

@@ -46,7 +46,7 @@ def conclude(
         findings = [search.finding or _at_the_last_step(search, memory) for search in searches]
         views, total = [finding.view for finding in findings], None
         confidences = [finding.confidence for finding in findings]
-        confidence = max(confidences) if plan.action == "locate" else min(confidences)
+        confidence = max(confidences) if plan.action == "locate" else math.prod(confidences)
         if plan.action == "locate":
             views = [views[int(np.argmax(confidences))]]
     views = views or [memory.view]
@@ -60,7 +60,7 @@ def conclude(
             _counted(sighting_of(search, finding, memory), search, memory, settings.counted)
             for search, finding in zip(searches, findings, strict=False)
         ]
-        if plan.whole_home and plan.state:
+        if plan.whole_home and plan.state and plan.action == "count":
             # Each is inspected, since only those in that state count.
             sightings, total = (
                 [sighting_of(searches[0], _alone(lead, memory), memory) for lead, _ in counted],

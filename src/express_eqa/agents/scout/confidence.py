@@ -8,7 +8,7 @@ from express_eqa.agents.scout.search import Finding, Search
 from express_eqa.agents.scout.storey import Storey
 from express_eqa.agents.scout.views import View
 
-WEIGHTS = {"always": 0.06, "score": 0.67}
+WEIGHTS = {"always": 1.08, "score": 0.45, "rival": -1.11, "view": 0.95, "several": -0.8}
 """Of a logistic regression. `benchmarks/confidence.py` fits them, and checks them on other runs."""
 
 
@@ -21,15 +21,10 @@ def finding_of(search: Search, lead: Lead, view: View, storey: Storey) -> Findin
 def _cues(search: Search, lead: Lead, view: View) -> dict[str, float]:
     """What makes it likelier, or less likely, that this view of this lead holds the evidence."""
     rivals = [other.score for other in search.leads if not other.is_near(lead.centre, 2.0)]
-    _, depths = view.shows(lead.points)
     return {
         "always": 1.0,
         "score": float(logit(np.clip(lead.score, 0.02, 0.95))),
         "rival": max(rivals, default=0.0) / max(lead.score, 0.02),
         "view": view.quality_for(lead.points),
-        "distance": float(np.median(depths)) if len(depths) else 5.0,
-        "points": float(np.log(len(lead.points))),
         "several": float(search.plan.action == "count" or search.target.several),
-        "by landmark": float(search.clues.by_landmark),
-        "room found": float(search.room.is_found),
     }

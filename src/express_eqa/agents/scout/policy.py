@@ -124,7 +124,7 @@ class Scout:
             from_memory = self._recalls or (len(self._searches) > 1 and self._plan.action != "locate")
             if move := close_in(search, self._plan, self._memory, vantages, self._settings, from_memory):
                 return move
-            if self._plan.action == "locate" and search.finding and search.finding.confidence > 0.5:
+            if self._plan.action == "locate" and search.score > 2 * PRESENT:
                 return None
             for other in self._pending:
                 if (

@@ -24,7 +24,7 @@ class ScoutSettings(Settings):
     """The score at which a lead is accepted. Less will do as the unseen space and the steps run out."""
     least_conviction: float = Field(0.15, ge=0, le=1)
     """A lead below this score never ends the search early."""
-    counted: float = Field(0.45, gt=0, le=1)
+    counted: float = Field(0.55, gt=0, le=1)
     """The probability, after a close-up, from which a lead counts towards a total."""
     room_belief: bool = True
     """Whether what rooms look like steers the search and weighs the leads."""

@@ -15,6 +15,8 @@ from express_eqa.perception.windows import enlarged
 from express_eqa.text.phrases import last_noun
 
 _FAINTEST = 0.1
+_EXPECTED = 0.35
+"""Who asks for a total mostly has two or more, so the first two need only this share of the probability."""
 _TOUCHING, _APART = 0.25, 0.7
 """Metres within which two leads are one thing: any two, and two of a kind that does not stand in rows."""
 _IN_ROWS = ("chair", "stool", "picture", "pillow", "plate", "towel")
@@ -35,7 +37,8 @@ def count_things(searches: Sequence[Search], memory: Memory, least: float) -> li
     counted: list[tuple[Lead, float, Search]] = []
     for lead, probability, search in sorted(found, key=lambda each: -each[1]):
         tree, in_rows = KDTree(lead.points), usual_name(search.target.name or "") in _IN_ROWS
-        if probability >= least and all(
+        expected = search.counts_all and len(counted) < 2
+        if probability >= least * (_EXPECTED if expected else 1) and all(
             tree.query(other.points)[0].min() > (_APART if own is search and not in_rows else _TOUCHING)
             for other, _, own in counted
         ):
