@@ -47,7 +47,7 @@ def question_features(wording: Wording) -> list[str]:
         *(" ".join(classed[n : n + size]) for size in (1, 2, 3) for n in range(len(classed))),
         *(" ".join(["asks", *bare[n : n + size]]) for size in (1, 2, 3) for n in range(len(bare))),
         *(f"asks {wording.tokens[n]}" for n in wording.asking),
-        *(f"{word} then {other}" for word in set(asking[1:3]) for other in asking[3:]),
+        *(f"{word} then {other}" for word in asking[1:3] for other in asking[3:]),
         f"rooms {min(len({m.name for m in rooms}), 2)}",
         f"rooms asked {min(len({m.name for m in rooms if m.at in wording.asking}), 2)}",
         f"rooms plural {any(m.plural for m in rooms)}",

@@ -14,6 +14,7 @@ from express_eqa.text.rooms import REGION_OF, UNLABELLED_ROOMS
 
 Kind = Literal["thing", "unlisted", "placeholder", "one", "room", "surface"]
 """A `thing` is in the household table. `one` is the pronoun, and a `placeholder` a word like "object"."""
+NAMED = ("thing", "unlisted")
 
 
 def _words(text: str) -> frozenset[str]:

@@ -13,7 +13,7 @@ from express_eqa.models.lazy import Lazy
 from express_eqa.perception.grammar.cues import possible_actions, state_named
 from express_eqa.perception.grammar.examples import Example, examples
 from express_eqa.perception.grammar.features import mention_features, question_features
-from express_eqa.perception.grammar.mentions import Mention
+from express_eqa.perception.grammar.mentions import NAMED, Mention
 from express_eqa.perception.grammar.wording import Wording
 from express_eqa.perception.plan import Action, Combination, State
 
@@ -42,7 +42,9 @@ class Parse:
 class _Classifier:
     def __init__(self, features: Sequence[list[str]], labels: Sequence[str], strength: float = 3.0) -> None:
         learner = LinearSVC(C=strength, dual=True, tol=0.01, random_state=0)
-        self._model = make_pipeline(TfidfVectorizer(analyzer=set, min_df=2), learner).fit(features, labels)
+        self._model = make_pipeline(TfidfVectorizer(analyzer=list, binary=True, min_df=2), learner).fit(
+            features, labels
+        )
 
     def scores(self, features: list[str]) -> dict[str, float]:
         """Each label's margin, which is above zero where it fits."""
@@ -61,7 +63,6 @@ class Reader:
         actions = [example.labels[0] for example in taught]
         combines = [example.label(get_args(Combination)) for example in taught]
         self._action = _Classifier(features, actions)
-
         features = list(map(_with_action, features, actions))
 
         def learn(choices: tuple[str, ...], among: tuple[str, ...] = get_args(Action)) -> _Classifier:
@@ -114,11 +115,7 @@ class Reader:
             "sum" if whole_home else cast(Combination, combine) or None,
             whole_home,
             subjects,
-            [
-                m
-                for m in scores
-                if roles[m] == "landmark" and m.kind in ("thing", "unlisted") and m not in subjects
-            ],
+            [m for m in scores if roles[m] == "landmark" and m.kind in NAMED and m not in subjects],
             sorted(rooms, key=lambda m: -scores[m]["room"]),
         )
 

@@ -3,14 +3,13 @@
 from dataclasses import replace
 from itertools import pairwise, product
 
-from express_eqa.perception.grammar.mentions import LINKS, PARTS, Mention
+from express_eqa.perception.grammar.mentions import LINKS, NAMED, PARTS, Mention
 from express_eqa.perception.grammar.reader import Parse
 from express_eqa.perception.grammar.wording import Wording
 from express_eqa.perception.household import kind_of, usual_name
 from express_eqa.perception.plan import Landmark, Relation, Target
 
 PLACING: tuple[Relation, ...] = ("on", "above", "under", "near")
-NAMED = ("thing", "unlisted")
 _REVERSED: dict[Relation, Relation] = {"on": "under", "above": "under", "under": "above", "near": "near"}
 _HALLMARKS = {"bedroom": "bed", "bathroom": "toilet"}
 """Rooms are counted by what each has one of."""
@@ -108,9 +107,8 @@ def _sides(
     """A target for each side of a comparison, or each term of a sum."""
     first = next((m for m in subjects if m.kind != "one"), None)
     if first is None:
-        return list(dict.fromkeys(_target(parse, None, marks, place) for place in places.values()))[
-            :_MOST
-        ] or [_target(parse, None, marks, Target())]
+        rooms = list(dict.fromkeys(places.values())) or [Target()]
+        return [_target(parse, None, marks, place) for place in rooms[:_MOST]]
     subjects = [
         replace(m, kind=first.kind, name=first.name, words=first.words) if m.kind == "one" else m
         for m in subjects
@@ -131,12 +129,7 @@ def _sides(
         apart = len(own) > 1 and len(rooms) < 2 and len(subjects) == 1 and not parse.whole_home
         for place, by in product(rooms or [Target()], [[m] for m in own] if apart else [own]):
             sides.append(_target(parse, subject, by, place))
-    sides = list(
-        {
-            side.model_copy(update={"several": False, "name": usual_name(side.name or "")}): side
-            for side in sides
-        }.values()
-    )
+    sides = list({_essence(side): side for side in sides}.values())
 
     def is_heading(side: Target) -> bool:
         """As in "Which TV is on, the one in the study or the one in the gym?"."""
@@ -145,6 +138,11 @@ def _sides(
         return side == bare and len(fellows) > (1 if parse.combine == "sum" else 2)
 
     return [side for side in sides if not is_heading(side)][:_MOST] or sides[:1]
+
+
+def _essence(target: Target) -> Target:
+    """Equal for "the sofas" and "a couch"."""
+    return target.model_copy(update={"several": False, "name": usual_name(target.name or "")})
 
 
 def _target(parse: Parse, subject: Mention | None, marks: list[Mention], place: Target) -> Target:
@@ -166,6 +164,7 @@ def _target(parse: Parse, subject: Mention | None, marks: list[Mention], place: 
         (m for m in wording.mentions if m.kind in nameless and m.colour and not _room_stood_for(m, wording)),
         None,
     )
+    besides = [m.name for m in wording.mentions if m.link == "except" and m.kind == "thing"]
     marks = [m for m in marks if usual_name(m.name) != usual_name(name or "")][:2]
     return place.model_copy(
         update={
@@ -176,9 +175,7 @@ def _target(parse: Parse, subject: Mention | None, marks: list[Mention], place: 
                 Landmark(relation=_relation(m, name, wording), name=m.name, colour=m.colour) for m in marks
             ),
             "room": place.room or next((m.room for m in (subject, *marks) if m and m.room), None),
-            "besides": tuple(m.name for m in wording.mentions if m.link == "except" and m.kind == "thing")[
-                :3
-            ],
+            "besides": tuple(besides[:3]),
         }
     )
 
