@@ -3,7 +3,6 @@
 from functools import cache
 
 import numpy as np
-from sklearn.kernel_ridge import KernelRidge
 
 from express_eqa.base.geometry import Floats
 from express_eqa.models.protocols import Models
@@ -20,6 +19,8 @@ _MOST = 4
 
 def things_for(need: str, models: Models, room: str | None = None) -> list[str]:
     """The likeliest first. Empty where nothing listed fits."""
+    from sklearn.kernel_ridge import KernelRidge
+
     embedding, (needs, means) = models.sentences(), _known_needs()
     # Squared likeness leans on the nearest needs, and ignores what all such questions share.
     ridge = KernelRidge(alpha=0.5, kernel="poly", degree=2, gamma=1, coef0=0)

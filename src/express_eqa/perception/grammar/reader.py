@@ -5,10 +5,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import cast, get_args
 
-from sklearn.feature_extraction.text import TfidfVectorizer
-from sklearn.pipeline import make_pipeline
-from sklearn.svm import LinearSVC
-
 from express_eqa.models.lazy import Lazy
 from express_eqa.perception.grammar.cues import possible_actions, state_named
 from express_eqa.perception.grammar.examples import Example, examples
@@ -41,6 +37,11 @@ class Parse:
 
 class _Classifier:
     def __init__(self, features: Sequence[list[str]], labels: Sequence[str], strength: float = 3.0) -> None:
+        # Slow to import, and not needed where a model writes the plans.
+        from sklearn.feature_extraction.text import TfidfVectorizer
+        from sklearn.pipeline import make_pipeline
+        from sklearn.svm import LinearSVC
+
         learner = LinearSVC(C=strength, dual=True, tol=0.01, random_state=0)
         self._model = make_pipeline(TfidfVectorizer(analyzer=list, binary=True, min_df=2), learner).fit(
             features, labels
