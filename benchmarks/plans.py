@@ -3,8 +3,8 @@
     python benchmarks/plans.py ../shared/data/questions [--model-questions 30]
 
 `plan_labels.csv` holds model-made labels for 210 questions of EXPRESS-Bench, OpenEQA (HM3D) and HM-EQA,
-by their place in each file. They were made without sight of any reader's output, after the grammar was
-written. The last column is about needs: whether the reference answer names the first thing looked for.
+by their place in each file. They were made without sight of any reader's output.
+The last column is about needs: whether the reference answer names the first thing looked for.
 """
 
 import argparse
@@ -81,7 +81,9 @@ def main():
     options = parser.parse_args()
     hub, rows = ModelHub(), labelled(options.folder)
     print("| Reader | Questions | Action (%) | Subject (%) | Room (%) | Needs |\n|---|---|---|---|---|---|")
-    print(row_of("Grammar", rows, [parts(plan_question(row["question"], hub)) for row in rows]), flush=True)
+    print(
+        row_of("The scout's", rows, [parts(plan_question(row["question"], hub)) for row in rows]), flush=True
+    )
     print(row_of("Fine-EQA's", rows, [by_fine_eqa(row["question"], hub) for row in rows]), flush=True)
     if some := rows[:: len(rows) // max(options.model_questions, 1)][: options.model_questions]:
         print(row_of("The default chat model", some, [by_model(row["question"], hub) for row in some]))
