@@ -13,6 +13,8 @@ Combination = Literal["same", "different", "which", "all", "more", "fewer", "sum
 State = Literal["open", "closed", "on", "off", "made", "unmade"]
 
 LONGEST_TEXT = 1000
+REVERSED: dict[Relation, Relation] = {"on": "under", "above": "under", "under": "above", "near": "near"}
+"""Where the landmark is from the target."""
 OPPOSITE: dict[State, State] = {
     "open": "closed", "closed": "open", "on": "off", "off": "on", "made": "unmade", "unmade": "made",
 }  # fmt: skip

@@ -44,6 +44,8 @@ def close_in(
         )
         if vantages.is_present_view(vantage) or search.approaches_to(lead) >= _MOST_APPROACHES:
             finding = finding_of(search, lead, memory.view, memory.storey)
+            if not focused:
+                search.focus = None
             if not focused and (points := _unknown_thing(search, finding, memory)) is not None:
                 search.focus = lead.centre, points
                 vantage = vantages.best_view_of(close_on(points, lead), settings.viewing_distance, False)
@@ -61,7 +63,6 @@ def close_in(
 
 def _unknown_thing(search: Search, finding: Finding, memory: Memory) -> Floats | None:
     """The points of what is to be identified, if it is small. Only its landmark was searched for."""
-    search.focus = None
     if search.plan.action != "identify" or search.clues.relation not in ("on", "near"):
         return None
     sighting = sighting_of(search, finding, memory)

@@ -15,7 +15,7 @@ from express_eqa.base.geometry import Floats, Vec3, vec3
 from express_eqa.mapping.floor_plan import nearest_cell
 from express_eqa.mapping.grid import Point
 from express_eqa.perception.household import kind_of
-from express_eqa.perception.plan import Action, Relation, Target
+from express_eqa.perception.plan import REVERSED, Action, Relation, Target
 from express_eqa.perception.spotting import Sought
 
 _BESIDE = 1.0
@@ -26,7 +26,6 @@ _COLOUR_CREDIT = (0.01, 0.1), (0.2, 1.0)
 """By the share of a lead that has the colour asked for."""
 _WITHOUT_ROOM_THING = 0.5
 _STOREY_HEIGHTS = (-0.5, 2.55)
-_REVERSED: dict[Relation, Relation] = {"on": "under", "above": "under", "under": "above", "near": "near"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,7 +79,7 @@ class Clues:
         if marks and (action in ("check", "count") or not own.names):
             # Furniture is easier to find than what lies on it.
             (relation, anchor, _), *others = sorted(marks, key=lambda mark: mark[1].is_small)
-            subject = [(_REVERSED[relation], own, action != "check")] if own.names or own.colour else []
+            subject = [(REVERSED[relation], own, action != "check")] if own.names or own.colour else []
             return cls(anchor, (*subject, *(("near", thing, True) for _, thing, _ in others)), relation)
         if action == "suggest" and not own.names:
             return cls(Sought(need=question))

@@ -7,10 +7,9 @@ from express_eqa.perception.grammar.mentions import LINKS, NAMED, PARTS, Mention
 from express_eqa.perception.grammar.reader import Parse
 from express_eqa.perception.grammar.wording import Wording
 from express_eqa.perception.household import kind_of, usual_name
-from express_eqa.perception.plan import Landmark, Relation, Target
+from express_eqa.perception.plan import REVERSED, Landmark, Relation, Target
 
 PLACING: tuple[Relation, ...] = ("on", "above", "under", "near")
-_REVERSED: dict[Relation, Relation] = {"on": "under", "above": "under", "under": "above", "near": "near"}
 _HALLMARKS = {"bedroom": "bed", "bathroom": "toilet"}
 """Rooms are counted by what each has one of."""
 _MOST = 4
@@ -203,7 +202,7 @@ def _relation(mark: Mention, name: str | None, wording: Wording) -> Relation:
         link = LINKS.get(word)
         if link in PLACING and following in ("it", "them", "?") and word != "in":
             # "What is the TV standing on?"
-            return _REVERSED[link] if following == "?" else link
+            return REVERSED[link] if following == "?" else link
     own, other = kind_of(name or ""), kind_of(mark.name)
     rests = (own is None or own.place == "top") and other and other.place == "floor"
     return "on" if rests else "near"
