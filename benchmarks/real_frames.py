@@ -1,9 +1,10 @@
 """How many questions about frames of real scans the default answerer gets right, and the bare question.
 
-    python benchmarks/real_frames.py ../shared/data/real-frames
+    python benchmarks/real_frames.py ../shared/data/real-frames [--questions FILE]
 
-The folder holds the frames and a `questions.json`: a list with `frame`, `type`, `question`, `answer` and
-`group`, which is the home. The local judge marks the answers, and 4 or 5 is right.
+The folder holds the frames and, unless another file is named, a `questions.json`: a list with `frame`,
+`type`, `question`, `answer` and `group`, which is the home. The local judge marks the answers, and 4 or 5
+is right.
 """
 
 import argparse
@@ -38,11 +39,13 @@ def percentages(rows):
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("folder", type=Path)
+    parser.add_argument("--questions", type=Path)
     parser.add_argument("--json", action="store_true")
     options = parser.parse_args()
     hub = ModelHub()
     judge, rows = ConfiguredJudge(LOCAL, hub.settings, None), []
-    for item in json.loads((options.folder / "questions.json").read_text(encoding="utf-8")):
+    questions = options.questions or options.folder / "questions.json"
+    for item in json.loads(questions.read_text(encoding="utf-8")):
         frames, task = (
             [np.array(Image.open(options.folder / item["frame"]).convert("RGB"))],
             Task(item["question"]),
