@@ -35,6 +35,7 @@ _DECISIVE: tuple[tuple[Action, str], ...] = (
         r"^(?:what|which) (?:is the )?(?:shape|material|pattern)\b|^what .* made (?:of|from|out of)\b",
     ),
     ("describe", r"^(?:is|are|did) .*\b(?:un)?locked\b"),
+    ("state", r"^where (?:is|are) .* (?:drawn|shut|closed|open|lit|running|on|off) [,:] .* or "),
     ("locate", r"^where (?:is|are) (?:the|my|our) (?!best|nearest)|^where did (?:i|we) (?:leave|put)\b"),
     ("locate", r"^(?:above|under|beside|next to|near|behind|on) (?:which|what)\b"),
 )
