@@ -37,7 +37,7 @@ def test_the_same_and_different_have_opposite_answers(combine, second, verdict):
 @pytest.mark.parametrize(("trait", "place"), [("red", "kitchen"), ("purple", "garage")])
 def test_which_one_has_a_colour(trait, place):
     said = answer([RED, LOOKALIKE], action="colour", combine="which", traits=(trait,))
-    assert said == f"The refrigerator in the {place}."
+    assert said == f"The one in the {place}."
 
 
 def test_two_kinds_of_thing_are_told_apart_by_name():

@@ -23,6 +23,8 @@ from express_eqa.text.verdicts import verdicts
 ANSWER_VIEW = "Answer view"
 """The title of a trace's picture that an answer rests on, where that is not the present view."""
 _LAST_FRAME = 3.0
+_LOOKED_AT_CLOSER = ("locate", "suggest")
+"""The other actions gain nothing by it."""
 
 
 def answer_plainly(task: Task, model: ChatModel, views: Sequence[Rgb], preface: str = "") -> str:
@@ -52,6 +54,8 @@ def answer_guided(
     task: Task, plan: Plan, sightings: Sequence[Sighting], models: Models, total: int | None = None
 ) -> str:
     """For small models: each kind of question goes to what can answer it. `total` is a count already made."""
+    if total is None and plan.action in _LOOKED_AT_CLOSER:
+        sightings = [sighting.closer() for sighting in sightings]
     if total is not None:
         text = _count(plan, total)
     elif plan.action == "count" and plan.state and (plan.whole_home or plan.combine == "sum"):

@@ -43,7 +43,7 @@ def compare(plan: Plan, sightings: Sequence[Sighting], models: Models) -> str:
     place = _place(sightings[best].target)
     if plan.action in ("locate", "check", "count") and titles[best].endswith(place):
         place = place.capitalize()
-        if plan.action == "locate" and sightings[best].target.room:
+        if plan.action == "locate" and sightings[best].target.room and "where" in plan.question.lower():
             where = whereabouts(sightings[best], models.chat("answer")).partition(",")[0]
             return f"{place}, {where.lower().rstrip('.')}."
         return f"{place}."
@@ -79,9 +79,11 @@ def _measure(plan: Plan, sighting: Sighting, models: Models) -> _Side:
 def _titles(sightings: Sequence[Sighting]) -> list[str]:
     """Each by the first thing that tells it from the others."""
     targets = [sighting.target for sighting in sightings]
+    kinds = [usual_name(target.name or "one") for target in targets]
+    nouns = kinds if len(set(kinds)) > 1 else ["one"] * len(kinds)
     ways = (
-        [f"the {usual_name(target.name or 'one')}" for target in targets],
-        [f"the {target.name or 'one'} {_place(target)}" for target in targets],
+        [f"the {kind}" for kind in kinds],
+        [f"the {noun} {_place(target)}" for noun, target in zip(nouns, targets, strict=True)],
         [f"the one {target.storey}" for target in targets],
         [f"the {target.colour or 'other'} one" for target in targets],
         [f"the one in the {s.room or 'room'}" for s in sightings],

@@ -23,10 +23,12 @@ _SURE_NAME, _LIKELY_NAME, _CLEAR_LEAD = 0.3, -0.15, 1.5
 _SCREENS = ("tv", "computer", "laptop")
 _UNSURE = -1.0
 _PER_DISAGREEMENT = 0.45
+_SHORT = 4
+"""The words in a reply that can still be weighed as an option."""
 
 
 class Inspection:
-    """Each answer costs at most one picture for the chat model, which is the dearest step by far."""
+    """Each answer costs at most two pictures for the chat model, which is the dearest step by far."""
 
     def __init__(self, plan: Plan, sighting: Sighting, models: Models) -> None:
         self._plan, self._sighting, self._models = plan, sighting, models
@@ -37,14 +39,16 @@ class Inspection:
         """The chat model's own words."""
         crop = self._crop(1.6, 0.5) if self._target.name else self._sighting.view.rgb
         if self._plan.yes_or_no:
-            return "Yes." if self._chat_odds(self._plan.question, ["Yes", "No"], crop) > 0 else "No."
-        return self._ask(self._plan.question, crop)
+            pictures = crop, self._sighting.view.rgb
+            odds = sum(self._chat_odds(self._plan.question, ["Yes", "No"], each) for each in pictures)
+            return "Yes." if odds > 0 else "No."
+        return self._ask_twice(crop)
 
     def colour(self) -> str:
         """The chat model's, unless the target's pixels hardly have it and are mostly of another."""
         if self._target.name is None:
             return self._ask(self._plan.question, self._sighting.view.rgb)
-        reply = self._ask(self._plan.question, self._crop(1.3, 0.3))
+        reply = self._ask_twice(self._crop(1.3, 0.3))
         said, most = names(read_terms(reply), "colour"), max(BASIC, key=self.colour_share)
         doubted = all(self.colour_share(colour) < 0.05 for colour in said) and self.colour_share(most) > 0.6
         # Glare and shade make pixels white, grey or black, whatever the thing's colour.
@@ -96,8 +100,7 @@ class Inspection:
         numbers = range(0 if self._target.name and sighting.odds.max() < _WORTH_NAMING else 1, 10)
         prompt = prompts.ANSWER.format(question=self._plan.question)
         odds = self._models.chat("answer").choose(prompt, list(map(str, numbers)), [crop])
-        # Nobody asks how many there are in one place of what there is usually one of.
-        weights = np.interp(numbers, (1, 2, 4), (1 if self._plan.combine else 0.5, 1, 1.25))
+        weights = np.interp(numbers, (2, 4), (1, 1.25))
         if sighting.counted:
             weights *= _PER_DISAGREEMENT ** np.abs(np.subtract(numbers, sighting.counted))
         return numbers[int(np.argmax(odds * weights))]
@@ -118,8 +121,10 @@ class Inspection:
             picture = sighting.crop(sighting.patches, 1.2, 0.25)
         reply = self._ask(self._plan.question, picture)
         # The chat model can name anything, but it also names what the embedding sees nowhere.
-        said = [usual_name(m.name) for m in find_mentions(tokenise(f"the {reply}")) if m.kind == "thing"]
-        if not set(said).isdisjoint(map(usual_name, target.besides)):
+        mentions = find_mentions(tokenise(f"the {reply}"))
+        said = [usual_name(m.name) for m in mentions if m.kind == "thing"]
+        is_bare_wall = placed and [m.words for m in mentions] in (["wall"], ["ceiling"], ["floor"])
+        if is_bare_wall or not set(said).isdisjoint(map(usual_name, target.besides)):
             return own
         behind = scores[best] - max((scores[LABELS.index(name)] for name in said), default=-np.inf)
         if target.colour and target.colour not in set(COMMON) - {"black"}:
@@ -172,6 +177,17 @@ class Inspection:
             .generate(prompts.ANSWER.format(question=question), [picture], max_tokens=24)
             .strip()
         )
+
+    def _ask_twice(self, crop: Rgb) -> str:
+        """Of the crop and of the frame, since the one may cut the thing and the other show its fellows."""
+        question, pictures = self._plan.question, (crop, self._sighting.view.rgb)
+        replies = [self._ask(question, picture) for picture in pictures]
+        options = [reply.lower().strip(". ") for reply in replies]
+        if options[0] == options[1] or not all(0 < len(option.split()) <= _SHORT for option in options):
+            return replies[0]
+        prompt, model = prompts.ANSWER.format(question=question), self._models.chat("answer")
+        odds = np.prod([model.choose(prompt, options, [picture]) for picture in pictures], axis=0)
+        return replies[int(odds.argmax())]
 
     def _chat_odds(self, prompt: str, options: list[str], picture: Rgb) -> float:
         return float(

@@ -36,6 +36,7 @@ MEANS_IN_VIEW = "{question} Is there such a thing in this image?"
 
 ANSWER = "{question} Answer briefly."
 ANSWER_MEANS = "{question} Name the object in the picture."
+WHERE_IT_IS = "Where is the {thing}?"
 WHAT_IT_IS_ON = "What is the {thing} on? Answer briefly."
 WHICH_STATE = "Is the {subject} {first} or {second}?"
 ANSWER_CHOICE = "{question}\n{options}\nReply with one letter."

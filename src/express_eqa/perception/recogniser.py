@@ -14,7 +14,7 @@ from express_eqa.base.regions import REGIONS, UNKNOWN_REGION
 from express_eqa.models.protocols import EmbeddingModel
 from express_eqa.perception import prompts
 from express_eqa.perception.household import KIND_NAMED, KINDS
-from express_eqa.perception.windows import EmbeddedView, Embeddings, by_patch, embed_view
+from express_eqa.perception.windows import EmbeddedView, Embeddings, by_patch, embed_view, sharpened
 from express_eqa.text.phrases import last_noun, with_article
 from express_eqa.text.rooms import lookalikes
 
@@ -51,6 +51,10 @@ class Recogniser:
     def look(self, rgb: Rgb) -> EmbeddedView:
         """Encode a frame once, for everything that is then asked of it."""
         return embed_view(self._model, rgb)
+
+    def look_closer(self, view: EmbeddedView) -> EmbeddedView:
+        """Too dear for each step of a search, but not for the frame that an answer rests on."""
+        return sharpened(self._model, view)
 
     def room_of(self, view: EmbeddedView, expected: Collection[str] = ()) -> str:
         """The likeliest region label, which is `unknown` for a blank wall."""

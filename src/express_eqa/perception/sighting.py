@@ -1,6 +1,6 @@
 """A target in one frame: which patches show it, and the part of the frame that a question needs."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -102,6 +102,10 @@ class Sighting:
         return BASIC[
             int(np.tensordot(self.view.blankness[level] + 0.1, self.view.colours[level], 2).argmax())
         ]
+
+    def closer(self) -> "Sighting":
+        """The same with small things brought out."""
+        return replace(self, view=self.recogniser.look_closer(self.view))
 
     def crop(self, patches: Patches, margin: float = 1.3, smallest: float = 0.35) -> Rgb:
         return enlarged(self.view.rgb, window_round(patches, margin, smallest))

@@ -30,6 +30,7 @@ CONTRASTS: dict[tuple[State, str], Contrast] = {
     ("open", "curtains"): _COVERING,
     ("open", "curtain"): _COVERING,
     ("open", "blinds"): _COVERING,
+    ("open", "window"): Contrast(*_OPEN, 2.0),
     ("open", "door"): Contrast(*_OPEN, 1.3),
     ("open", "cabinet"): Contrast(*_OPEN, -0.7),
     ("open", "toilet"): Contrast(*_OPEN, -0.6),

@@ -8,17 +8,26 @@ from express_eqa.base.regions import UNKNOWN_REGION
 from express_eqa.models.protocols import ChatModel
 from express_eqa.perception import prompts
 from express_eqa.perception.grammar.mentions import find_mentions, tokenise
-from express_eqa.perception.household import kind_of, usual_name
-from express_eqa.perception.recogniser import LABEL_PLACES, LABELS
+from express_eqa.perception.household import KINDS, kind_of, usual_name
+from express_eqa.perception.recogniser import BACKGROUND, LABEL_PLACES, LABELS
 from express_eqa.perception.sighting import Patches, Sighting
 from express_eqa.perception.windows import round_peak
 from express_eqa.text.phrases import last_noun
+from express_eqa.text.rooms import lookalikes
 
 _PATCH = 0.3
 """The metres that a patch is taken to span in a frame that has no depth."""
 _PER_METRE, _LEAST_FIT = 2.5, -3.0
-_SECOND_NEIGHBOUR = 1.0
-"""It must fit better by this much, since a wrong one misleads and a missing one does not."""
+_SURER = 2.0
+"""A further detail must fit better by this much, since a wrong one misleads and a missing one does not."""
+_OUT_OF_ITS_ROOM = 1.0
+"""The log odds against a neighbour that is kept in one or two rooms, and this is neither."""
+_SAID = 2.0
+"""The log odds for the support that the chat model names."""
+_ASKING = prompts.WHERE_IT_IS, prompts.WHAT_IT_IS_ON
+_PORTABLE = ("plant", "box", "basket", "bag", "shoes")
+_HUNG = ("tv", "photo frame", "sculpture", "speaker", "clothes")
+"""Things of the floor that may stand on furniture, and things of furniture that may hang on a wall."""
 _NO_HELP = ("rug", "light switch", "interior door")
 _ANY_SURFACE = ("table", "desk", "stove", "oven")
 """The chat model calls many things by these names, and the embedding tells them apart."""
@@ -31,53 +40,80 @@ _SUPPORTS = (
 def whereabouts(sighting: Sighting, model: ChatModel) -> str:
     """Such as "On the desk, next to the lamp, in the office."."""
     name = sighting.target.name or "thing"
-    kind, core = kind_of(name), round_peak(sighting.odds, 0.8)
-    place = kind.place if kind else "top"
-    fits = _neighbour_fits(sighting, core)
-    phrases, used = [], [usual_name(name)]
-    if place == "top" or (name != "rug" and kind and kind.name in ("plant", "box", "basket", "bag", "shoes")):
-        if support := _support(sighting, name, model):
-            phrases.append(f"on the {support}")
-            used.append(usual_name(support))
-    elif place in ("wall", "ceiling"):
-        below = _best(fits + _under(core)[..., None], LABEL_PLACES == "floor", used)
-        phrases.append(f"on the {place}" + (f" above the {below}" if below else ""))
-        used += [below] if below else []
-    beside: list[str] = []
-    wanted = np.isin(LABEL_PLACES, ("floor", "wall") if place == "floor" else ("floor", "wall", "top"))
-    fits += 0.5 * (place == LABEL_PLACES) * (place != "floor")
-    for _ in range(2 - len(phrases)):
-        if neighbour := _best(fits - _SECOND_NEIGHBOUR * len(beside), wanted, used):
-            # One thing has several likely names, so its patches are spent with the first.
-            fits[
-                round_peak(
-                    sighting.labels[..., LABELS.index(neighbour)] + np.minimum(fits.max(axis=2), 0), 2.0
-                )
-            ] -= 9
-            beside.append(f"the {neighbour}")
-            used.append(neighbour)
-    phrases += [f"next to {' and '.join(beside)}"] if beside else []
+    core = round_peak(sighting.odds, 0.8)
     room = sighting.room or sighting.recogniser.room_of(sighting.view)
+    around = _Surroundings(sighting, core, room)
+    support, phrases = _support(sighting, name, around, model), []
+    if support in ("wall", "ceiling"):
+        below = around.take(LABEL_PLACES == "floor", _under(core)[..., None])
+        phrases.append(f"on the {support}" + (f" above the {below}" if below else ""))
+    elif support:
+        phrases.append(f"on the {support}")
+    places = ("floor", "wall") if support in (None, "floor") else ("floor", "wall", "top")
+    wanted = np.isin(LABEL_PLACES, places)
+    first = around.take(wanted, -_SURER * (support not in (None, "floor")))
+    second = None if phrases else around.take(wanted, -_SURER)
+    if first:
+        phrases.append(f"next to the {first}" + (f" and the {second}" if second else ""))
     if (room != UNKNOWN_REGION and not sighting.target.room) or not phrases:
         phrases.append(f"in the {room if room != UNKNOWN_REGION else 'room'}")
     return ", ".join(phrases).capitalize() + "."
 
 
-def _support(sighting: Sighting, name: str, model: ChatModel) -> str | None:
-    """The chat model is good at this, though it also says that things are on windows."""
+class _Surroundings:
+    """The things round a target. Each is named once, although it has several likely names."""
+
+    def __init__(self, sighting: Sighting, core: Patches, room: str) -> None:
+        self._labels = sighting.labels
+        self._named = [usual_name(sighting.target.name or "thing")]
+        self._fits = _neighbour_fits(sighting, core)
+        if room != UNKNOWN_REGION:
+            strange = [lookalikes(room).isdisjoint(kind.rooms) and len(kind.rooms) < 3 for kind in KINDS]
+            self._fits[..., len(BACKGROUND) :] -= _OUT_OF_ITS_ROOM * np.array(strange)
+
+    def take(self, wanted: Patches, bonus: Floats | float = 0.0) -> str | None:
+        """The best of the `wanted` labels, with a bonus by patch or by label."""
+        nouns = {last_noun(name) for name in self._named}
+        new = np.array([last_noun(name) not in nouns and name not in _NO_HELP for name in LABELS])
+        fits = self._fits + bonus
+        scores = np.where(wanted & new, fits.max(axis=(0, 1)), -np.inf)
+        if scores.max() <= _LEAST_FIT:
+            return None
+        self.spend(name := LABELS[int(scores.argmax())])
+        return name
+
+    def spend(self, name: str) -> None:
+        self._named.append(name)
+        own = self._labels[..., LABELS.index(name)]
+        self._fits[round_peak(own + np.minimum(self._fits.max(axis=2), 0), 2.0)] -= 9
+
+
+def _support(sighting: Sighting, name: str, around: _Surroundings, model: ChatModel) -> str | None:
+    """A thing or a surface. None for what stands on the floor as a matter of course."""
+    kind = kind_of(name)
+    if kind and kind.place != "top" and kind.name not in _PORTABLE:
+        return None if kind.place == "floor" else kind.place
     crop = sighting.crop(sighting.patches, 2.0, 0.45)
-    reply = model.generate(prompts.WHAT_IT_IS_ON.format(thing=name), [crop], max_tokens=14)
-    said = [m for m in find_mentions(tokenise(f"the {reply}")) if m.name != name and m.kind != "room"]
-    kind = kind_of(said[-1].name) if said else None
-    if said and said[-1].name in ("floor", "ground") and (own := kind_of(name)) and own.place == "floor":
-        return None
-    named = said[-1].name if kind and kind.place == "floor" and kind.name != usual_name(name) else None
-    if named and usual_name(named) not in _ANY_SURFACE:
-        return named
-    core = round_peak(sighting.odds, 0.8)
-    holds = np.array([last_noun(label) in _SUPPORTS for label in LABELS])
-    fits = _neighbour_fits(sighting, core) + _under(core)[..., None]
-    return _best(fits, holds, [usual_name(name)]) or named
+    replies = (model.generate(prompt.format(thing=name), [crop], max_tokens=16) for prompt in _ASKING)
+    said = next(filter(None, (_support_named(reply, name) for reply in replies)), None)
+    if said == "wall" and (kind is None or kind.name in _HUNG):
+        return said
+    on_floor = said == "floor" and (kind is None or kind.name in _PORTABLE)
+    named = None if said in (None, "wall", "floor") else usual_name(said)
+    bonus = np.array([_SAID * (label == named and label not in _ANY_SURFACE) for label in LABELS])
+    holds = (bonus > 0) | [last_noun(label) in _SUPPORTS for label in LABELS]
+    below = _under(round_peak(sighting.odds, 0.8))[..., None]
+    return around.take(holds, below + bonus - _SAID * on_floor) or ("floor" if on_floor else named)
+
+
+def _support_named(reply: str, name: str) -> str | None:
+    """The chat model also says that things are on windows, or on the left."""
+    for mention in find_mentions(tokenise(f"on the {reply}")):
+        kind = kind_of(mention.name)
+        holds = kind and kind.place == "floor" and kind.name != usual_name(name)
+        if mention.link == "on" and (holds or mention.name in ("wall", "floor")):
+            return mention.name
+    return None
 
 
 def _neighbour_fits(sighting: Sighting, core: Patches) -> Floats:
@@ -101,10 +137,3 @@ def _under(core: Patches) -> Floats:
     return np.asarray(
         -1.5 * aside - 9 * (rows <= own_rows.mean()) + 0.4 * np.clip(rows - own_rows.max(), 0, 3)
     )
-
-
-def _best(fits: Floats, wanted: Patches, used: list[str]) -> str | None:
-    nouns = {last_noun(name) for name in used}
-    new = np.array([last_noun(name) not in nouns and name not in _NO_HELP for name in LABELS])
-    scores = np.where(wanted & new, fits.max(axis=(0, 1)), -np.inf)
-    return LABELS[int(scores.argmax())] if scores.max() > _LEAST_FIT else None

@@ -1,7 +1,8 @@
 """The parts of a frame that are embedded on their own. Their edges follow a 14 x 14 grid of patches."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
+from itertools import product
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,6 +22,10 @@ _COLOUR_SAMPLES = 12
 _FAINT_CONTRAST = 8.0
 _TILE_STARTS = {1: range(PATCHES), 4: range(0, PATCHES - 3, 2)}
 """By the side of a tile. Single patches say where a thing is, and larger tiles say what it is."""
+_PART, _PART_STARTS = 6, (0, 4, 8)
+"""In patches: the side of the parts that are enlarged to sharpen a view, and where they start."""
+_FROM_THE_WHOLE = 0.5
+"""The weight of a tile as the whole frame shows it, against that of its enlargements."""
 
 _SQUARES = [(row, column, side) for side, at in _TILE_STARTS.items() for row in at for column in at]
 TILES: tuple[Window, ...] = tuple(
@@ -60,6 +65,20 @@ def embed_view(model: EmbeddingModel, rgb: Rgb) -> EmbeddedView:
     vectors = model.embed_image(rgb, TILES + STRIPS, rounded=True)
     whole, tiles, strips = np.split(vectors, [1, 1 + len(TILES)])
     return EmbeddedView(whole, tiles, strips, _blankness(rgb), rgb)
+
+
+def sharpened(model: EmbeddingModel, view: EmbeddedView) -> EmbeddedView:
+    """The view with its tiles seen enlarged as well, at nine encodings. It brings small things out."""
+    closer, counts = np.zeros_like(view.tiles), np.zeros((len(TILES), 1), np.float32)
+    for corner in product(_PART_STARTS, repeat=2):
+        part = np.array([*corner, *np.add(corner, _PART)]) / PATCHES
+        windows = (np.array(TILES) - np.tile(part[:2], 2)) * PATCHES / _PART
+        inside = (np.abs(windows - 0.5) < 0.51).all(axis=1)
+        own = list(map(tuple, windows[inside].clip(0, 1).tolist()))
+        closer[inside] += model.embed_image(enlarged(view.rgb, tuple(part)), own, rounded=True)[1:]
+        counts[inside] += 1
+    tiles = _FROM_THE_WHOLE * view.tiles + closer / counts
+    return replace(view, tiles=tiles / np.linalg.norm(tiles, axis=1, keepdims=True))
 
 
 def _blankness(rgb: Rgb) -> Floats:
