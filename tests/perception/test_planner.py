@@ -53,6 +53,11 @@ def test_the_action_the_thing_and_the_room(question, action, name, room):
     assert (made.action, [(t.name, t.room) for t in made.targets]) == (action, [(name, room)])
 
 
+def test_where_of_two_rooms_a_thing_is_shut_asks_for_its_state():
+    made = plan("Where are the curtains drawn, in the lounge or the nursery?")
+    assert (made.action, made.combine, len(made.targets)) == ("state", "which", 2)
+
+
 def test_a_thing_known_only_by_its_looks_and_its_neighbours():
     [target] = plan("What's that tall black thing between the grey sofa and the window?").targets
     sofa, window = (

@@ -127,8 +127,21 @@ def test_other_questions_are_not_about_states(question):
     assert state_question(question) is None
 
 
-def test_the_speaker_and_the_room_are_left_out_of_a_question_about_the_picture():
-    assert about_the_picture("Where did I leave my hat in the living room?") == "Where is the hat?"
+@pytest.mark.parametrize(
+    ("question", "expected"),
+    [
+        ("Where did I leave my hat in the living room?", "Where is the hat?"),
+        ("What is the color of the kitchen cabinets?", "What is the color of the cabinets?"),
+        ("How many lamps are in the bedroom?", "How many lamps are there?"),
+        ("How many rugs are located in the living room area?", "How many rugs are there?"),
+        ("Is the sofa in the den light or dark?", "Is the sofa light or dark?"),
+        ("Do we have a kettle in the kitchen?", "Is there a kettle?"),
+        ("Can you tell me where my keys are?", "Where are the keys?"),
+        ("Did I make my bed?", "Did I make the bed?"),
+    ],
+)
+def test_the_speaker_and_the_room_are_left_out_of_a_question_about_the_picture(question, expected):
+    assert about_the_picture(question) == expected
 
 
 @given(st.text(max_size=60))

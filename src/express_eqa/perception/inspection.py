@@ -14,13 +14,14 @@ from express_eqa.perception.recogniser import LABELS
 from express_eqa.perception.sighting import Sighting
 from express_eqa.perception.spotting import SECOND_CHOICE, Sought
 from express_eqa.perception.states import state_odds
-from express_eqa.text.phrases import with_article
+from express_eqa.text.phrases import last_noun, with_article
 from express_eqa.text.terms import names, read_terms
 
 _PLAIN_TO_SEE, _WORTH_NAMING = 1.5, -2.0
 """Log odds: of a match that needs no second opinion, and of one worth naming."""
 _SURE_NAME, _LIKELY_NAME, _CLEAR_LEAD = 0.3, -0.15, 1.5
 _SCREENS = ("tv", "computer", "laptop")
+_BARE = (["wall"], ["ceiling"], ["floor"])
 _UNSURE = -1.0
 _PER_DISAGREEMENT = 0.45
 _SHORT = 4
@@ -123,7 +124,7 @@ class Inspection:
         # The chat model can name anything, but it also names what the embedding sees nowhere.
         mentions = find_mentions(tokenise(f"the {reply}"))
         said = [usual_name(m.name) for m in mentions if m.kind == "thing"]
-        is_bare_wall = placed and [m.words for m in mentions] in (["wall"], ["ceiling"], ["floor"])
+        is_bare_wall = placed and [last_noun(m.words) for m in mentions] in _BARE
         if is_bare_wall or not set(said).isdisjoint(map(usual_name, target.besides)):
             return own
         behind = scores[best] - max((scores[LABELS.index(name)] for name in said), default=-np.inf)
