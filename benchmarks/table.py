@@ -48,6 +48,7 @@ SETS = {
     "templates": QuestionSet("houses", WITH_BOUNDS, ids=ONE_OF_EACH_TYPE),
     "small-house": QuestionSet("small-house", WITH_BOUNDS),
     "scanned": QuestionSet("scanned-houses", EXPLORERS, ids=IN_FOUR_HOUSES),
+    "before-scanning": QuestionSet("houses", ("scout",), ids=IN_FOUR_HOUSES),
     "other-storey": QuestionSet("tall-houses", ("scout",), ids=ON_THE_OTHER_STOREY),
     "hm-eqa-camera": QuestionSet(
         "houses",

@@ -37,10 +37,10 @@ def conclude(
     if plan.whole_home:
         counted = count_things(searches, memory, settings.counted)
         views = list(
-            dict.fromkeys(view for lead, _ in counted for _, view in memory.best_views(lead.points)[:1])
+            dict.fromkeys(view for each in counted for _, view in memory.best_views(each.lead.points)[:1])
         )
         # The count is right only if each lead is, and nothing was missed.
-        confidence, total = 0.6 * math.prod(probability for _, probability in counted), len(counted)
+        confidence, total = 0.6 * math.prod(each.probability() for each in counted), len(counted)
         findings = []
     else:
         findings = [search.finding or _at_the_last_step(search, memory) for search in searches]
@@ -62,10 +62,8 @@ def conclude(
         ]
         if plan.whole_home and plan.state and plan.action == "count":
             # Each is inspected, since only those in that state count.
-            sightings, total = (
-                [sighting_of(searches[0], _alone(lead, memory), memory) for lead, _ in counted],
-                None,
-            )
+            sightings = [sighting_of(each.search, _alone(each.lead, memory), memory) for each in counted]
+            total = None
         if findings and (chairs := _chairs(plan, searches[0], findings[0], memory)):
             total = chairs
         text = answer_guided(task, plan, sightings, models, total)

@@ -38,13 +38,13 @@ class Candidate:
     cues: dict[str, float]
     """Empty for a thing that is not in the household table, whose lead's score must do."""
 
-    def probability(self, weights: Mapping[str, float]) -> float:
+    def probability(self, weights: Mapping[str, float] = WEIGHTS) -> float:
+        """That it is such a thing."""
         odds = sum(weights[name] * value for name, value in self.cues.items())
         return float(expit(odds)) if self.cues else self.lead.score
 
 
-def count_things(searches: Sequence[Search], memory: Memory, least: float) -> list[tuple[Lead, float]]:
-    """The leads that count, each with the probability that it is such a thing."""
+def count_things(searches: Sequence[Search], memory: Memory, least: float) -> list[Candidate]:
     return distinct([each for search in searches for each in candidates(search, memory)], WEIGHTS, least)
 
 
@@ -58,9 +58,8 @@ def candidates(search: Search, memory: Memory) -> Iterator[Candidate]:
                 yield Candidate(lead, search, _cues(lead, best, kind, close_up, memory) if kind else {})
 
 
-def distinct(
-    found: Sequence[Candidate], weights: Mapping[str, float], least: float
-) -> list[tuple[Lead, float]]:
+def distinct(found: Sequence[Candidate], weights: Mapping[str, float], least: float) -> list[Candidate]:
+    """Those that are likely enough, and are not a likelier one seen again."""
     counted: list[Candidate] = []
     for each in sorted(found, key=lambda each: -each.probability(weights)):
         tree, search = KDTree(each.lead.points), each.search
@@ -71,7 +70,7 @@ def distinct(
             for other in counted
         ):
             counted.append(each)
-    return [(each.lead, each.probability(weights)) for each in counted]
+    return counted
 
 
 def _cues(lead: Lead, best: float, kind: Kind, picture: Rgb, memory: Memory) -> dict[str, float]:
