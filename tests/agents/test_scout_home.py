@@ -87,6 +87,16 @@ def test_a_total_counts_each_thing_once_however_often_it_is_seen(with_two):
     assert episode.evidence_seen
 
 
+@pytest.mark.parametrize(("unlike", "expected"), [("closed refrigerator", "2."), ("open refrigerator", "0.")])
+def test_a_total_of_two_kinds_judges_each_thing_as_its_own_kind(with_two, unlike, expected):
+    class OneCaptionFits(ColourModels):
+        def embed_texts(self, texts, *, fixed=False):
+            return super().embed_texts([text.replace(unlike, "door") for text in texts])
+
+    question = "How many ovens and refrigerators are open in the whole house?"
+    assert play(scout(OneCaptionFits()), with_two, question)[1].text == expected
+
+
 @pytest.mark.parametrize(("world", "expected"), [("with_two", "Yes"), ("with_lookalike", "No")])
 def test_a_comparison_looks_at_both_things(request, world, expected):
     _, answer = play(scout(), request.getfixturevalue(world), "Are both refrigerators the same colour?")
