@@ -97,6 +97,20 @@ def test_a_total_of_two_kinds_judges_each_thing_as_its_own_kind(with_two, unlike
     assert play(scout(OneCaptionFits()), with_two, question)[1].text == expected
 
 
+@pytest.mark.parametrize(
+    ("world", "question", "expected"),
+    [
+        ("with_two", "Are all the refrigerators on?", "Yes, 2 of the 2 that I found are on."),
+        ("with_two", "Is any refrigerator off?", "No, 2 of the 2 that I found are on."),
+        ("with_lookalike", "Are all the refrigerators on?", "No, 1 of the 2 that I found is off."),
+        ("with_lookalike", "Is any refrigerator on?", "Yes, 1 of the 2 that I found is on."),
+        ("with_two", "Are all the beds made?", "I found no bed."),
+    ],
+)
+def test_a_state_of_all_or_any_looks_at_each_in_the_home(request, world, question, expected):
+    assert play(scout(), request.getfixturevalue(world), question)[1].text == expected
+
+
 @pytest.mark.parametrize(("world", "expected"), [("with_two", "Yes"), ("with_lookalike", "No")])
 def test_a_comparison_looks_at_both_things(request, world, expected):
     _, answer = play(scout(), request.getfixturevalue(world), "Are both refrigerators the same colour?")

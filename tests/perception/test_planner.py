@@ -53,6 +53,42 @@ def test_the_action_the_thing_and_the_room(question, action, name, room):
     assert (made.action, [(t.name, t.room) for t in made.targets]) == (action, [(name, room)])
 
 
+@pytest.mark.parametrize(
+    ("question", "combine", "state", "name"),
+    [
+        ("Did I leave any lamps on anywhere in the house?", "any", "on", "lamp"),
+        ("Is any lamp on?", "any", "on", "lamp"),
+        ("Are any of the windows open?", "any", "open", "window"),
+        ("Is there a tap running anywhere?", "any", "on", "tap"),
+        ("Are all the beds made?", "all", "made", "bed"),
+        ("Has the bed been made in every bedroom?", "all", "made", "bed"),
+        ("Are all the doors shut?", "all", "closed", "door"),
+        ("Is each of the TVs off?", "all", "off", "tv"),
+    ],
+)
+def test_a_state_of_all_or_any_is_asked_of_the_whole_home(question, combine, state, name):
+    made = plan(question)
+    assert (made.action, made.whole_home, made.combine, made.state) == ("state", True, combine, state)
+    assert [target.name for target in made.targets] == [name]
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "Are all the lights in the hallway off?",
+        "Are any of the kitchen cabinets open?",
+        "Are all the dresser drawers closed?",
+        "Is any burner on?",
+        "Is the fridge shut all the way?",
+        "Are both beds made?",
+        "Are there any books on the nightstand?",
+        "The cat sleeps anywhere warm. Is the dryer shut?",
+    ],
+)
+def test_all_or_any_in_one_place_needs_no_survey(question):
+    assert not plan(question).whole_home
+
+
 def test_where_of_two_rooms_a_thing_is_shut_asks_for_its_state():
     made = plan("Where are the curtains drawn, in the lounge or the nursery?")
     assert (made.action, made.combine, len(made.targets)) == ("state", "which", 2)

@@ -12,7 +12,7 @@ from express_eqa.perception import prompts
 from express_eqa.perception.colours import basic_name
 from express_eqa.perception.comparison import compare, yes_or_no
 from express_eqa.perception.inspection import Inspection
-from express_eqa.perception.plan import OPPOSITE, Plan, Target
+from express_eqa.perception.plan import OPPOSITE, Plan, State, Target
 from express_eqa.perception.planner import plan_question
 from express_eqa.perception.recogniser import Recogniser
 from express_eqa.perception.sighting import Sighting
@@ -59,7 +59,9 @@ def answer_guided(
     if total is not None:
         text = _count(plan, total)
     elif plan.action == "count" and plan.state and (plan.whole_home or plan.combine == "sum"):
-        text = _count(plan, sum(Inspection(plan, s, models).state_odds(plan.state) > 0 for s in sightings))
+        text = _count(plan, _in_state(plan, plan.state, sightings, models))
+    elif plan.action == "state" and plan.state and (plan.whole_home or plan.combine == "any"):
+        text = _all_or_any(plan, plan.state, _in_state(plan, plan.state, sightings, models), len(sightings))
     elif len(sightings) > 1 and plan.combine == "sum":
         text = _count(plan, sum(Inspection(plan, sighting, models).count() for sighting in sightings))
     elif len(sightings) > 1:
@@ -85,6 +87,20 @@ def _answer_one(plan: Plan, sighting: Sighting, models: Models) -> str:
         return f"{yes_or_no(colour in map(basic_name, plan.traits))}, it is {colour}."
     answerers = {"colour": inspection.colour, "identify": inspection.identity, "suggest": inspection.means}
     return answerers.get(plan.action, inspection.describe)()
+
+
+def _in_state(plan: Plan, state: State, sightings: Sequence[Sighting], models: Models) -> int:
+    return sum(Inspection(plan, sighting, models).state_odds(state) > 0 for sighting in sightings)
+
+
+def _all_or_any(plan: Plan, state: State, count: int, found: int) -> str:
+    if not found:
+        return f"I found no {plan.targets[0].name or 'such thing'}."
+    verdict = yes_or_no(count > 0 if plan.combine == "any" else count == found)
+    # Where they differ, those that decide the answer are named.
+    if not count or (plan.combine != "any" and count < found):
+        count, state = found - count, OPPOSITE[state]
+    return f"{verdict}, {count} of the {found} that I found {'is' if count == 1 else 'are'} {state}."
 
 
 def _count(plan: Plan, count: int) -> str:

@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 Relation = Literal["on", "above", "under", "near"]
 Action = Literal["colour", "state", "describe", "identify", "suggest", "locate", "count", "check"]
-Combination = Literal["same", "different", "which", "all", "more", "fewer", "sum"]
+Combination = Literal["same", "different", "which", "all", "any", "more", "fewer", "sum"]
 State = Literal["open", "closed", "on", "off", "made", "unmade"]
 
 LONGEST_TEXT = 1000
@@ -71,6 +71,7 @@ class Plan(_Part):
     yes_or_no: bool = Field(False, description="whether the answer is yes or no")
     combine: Combination | None = Field(
         None,
-        description="of several targets: the same? different? which? all? which has more, or fewer? sum",
+        description="of several targets: the same? different? which? all? which has more, or fewer? sum. "
+        "Of a state in the whole home: all? any?",
     )
     whole_home: bool = Field(False, description="whether every such thing in the home must be found")

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from express_eqa.models.protocols import Models
+from express_eqa.perception.grammar.cues import quantifier
 from express_eqa.perception.grammar.mentions import COLOURS
 from express_eqa.perception.grammar.plain import SHAPES_AND_MATERIALS, plain_question, traits_of
 from express_eqa.perception.grammar.reader import Parse, reader
@@ -47,6 +48,8 @@ def plan_question(question: str, models: Models) -> Plan:
     targets = targets_of(parse)
     if parse.action == "suggest":
         return _suggestion(about_the_picture(question), targets[0], models)
+    if combine := _of_the_whole_home(parse, targets):
+        parse, targets = replace(parse, combine=combine, whole_home=True), targets[:1]
     parse = _reconciled(parse, targets)
     if (use := _known_by_its_use(parse)) and (things := things_for(use, models, targets[0].room)):
         targets = (targets[0].model_copy(update={"name": things[0], "several": False, "landmarks": ()}),)
@@ -92,6 +95,22 @@ def normalised(plan: Plan) -> Plan:
         )
 
     return plan.model_copy(update={"targets": tuple(map(known, plan.targets))})
+
+
+def _of_the_whole_home(parse: Parse, targets: tuple[Target, ...]) -> Combination | None:
+    """All or any, where a state is asked of things that may be anywhere: "Did I leave any lamps on?"."""
+    target, wording = targets[0], parse.wording
+    if not (parse.action == "state" and parse.state and parse.yes_or_no and parse.combine in (None, "all")):
+        return None
+    if len(set(targets)) > 1 or not kind_of(target.name or "") or target.landmarks or wording.has("both"):
+        return None
+    # "All the dresser drawers" are those of one dresser.
+    if wording.has("drawers|(?:cabinet|cupboard|wardrobe) doors"):
+        return None
+    if target.room and not any(room.plural or quantifier(wording, room) for room in parse.rooms):
+        return None
+    said = (quantifier(wording, mention) for mention in (*parse.subjects, *parse.rooms))
+    return next(filter(None, said), "any" if "anywhere" in wording.asking_text else None)
 
 
 def _reconciled(parse: Parse, targets: tuple[Target, ...]) -> Parse:

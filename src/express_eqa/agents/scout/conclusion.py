@@ -60,8 +60,8 @@ def conclude(
             _counted(sighting_of(search, finding, memory), search, memory, settings.counted)
             for search, finding in zip(searches, findings, strict=False)
         ]
-        if plan.whole_home and plan.state and plan.action == "count":
-            # Each is inspected, since only those in that state count.
+        if plan.whole_home and plan.state and plan.action in ("count", "state"):
+            # Each is inspected for its state.
             sightings = [sighting_of(each.search, _alone(each.lead, memory), memory) for each in counted]
             total = None
         if findings and (chairs := _chairs(plan, searches[0], findings[0], memory)):

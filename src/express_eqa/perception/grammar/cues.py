@@ -1,9 +1,9 @@
 """The few words that decide a question on their own, which a classifier would only weigh."""
 
 import re
-from typing import get_args
+from typing import Literal, get_args
 
-from express_eqa.perception.grammar.mentions import COLOURS
+from express_eqa.perception.grammar.mentions import COLOURS, Mention
 from express_eqa.perception.grammar.wording import Wording
 from express_eqa.perception.plan import OPPOSITE, Action, State
 
@@ -36,6 +36,11 @@ _DECISIVE: tuple[tuple[Action, str], ...] = (
     ),
     ("describe", r"^(?:is|are|did) .*\b(?:un)?locked\b"),
     ("state", r"^where (?:is|are) .* (?:drawn|shut|closed|open|lit|running|on|off) [,:] .* or "),
+    (
+        "state",
+        r"^(?:is|are|did|have) (?:there |(?:i|we) (?:leave|left) )?any (?:of (?:the|my|our) )?(?:\w+ ){1,3}"
+        r"(?:on|off|open|running|lit)(?= [?,]|$| anywhere| in | upstairs| downstairs)",
+    ),
     ("locate", r"^where (?:is|are) (?:the|my|our) (?!best|nearest)|^where did (?:i|we) (?:leave|put)\b"),
     ("locate", r"^(?:above|under|beside|next to|near|behind|on) (?:which|what)\b"),
 )
@@ -63,6 +68,13 @@ def possible_actions(wording: Wording) -> list[Action]:
         "suggest": re.match(r"(?:is|are|do|does|did|can) (?!you)", text) and not open_ended,
     }
     return [action for action in get_args(Action) if not ruled_out.get(action)]
+
+
+def quantifier(wording: Wording, mention: Mention) -> Literal["all", "any"] | None:
+    """Of "every bed", and of "any of the lamps"."""
+    opening = " ".join(wording.tokens[: mention.at])
+    match = re.search(r"\b(all|every|each|any)(?: single| one)?(?: of)?(?: the| my| our)?$", opening)
+    return None if match is None else "any" if match[1] == "any" else "all"
 
 
 def state_named(wording: Wording) -> State | None:
