@@ -3,14 +3,14 @@
     python benchmarks/totals.py runs/table [--limit HOUSES]
 
 The scout surveys each tuning house once, and counts every kind of thing from that memory. A lead is real if
-it lies on an annotated thing of its kind. It takes about two minutes a house.
+it lies on an annotated thing of its kind. It takes about 40 s a house.
 """
 
 import argparse
 import copy
 import tempfile
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -18,6 +18,7 @@ from sklearn.linear_model import LogisticRegression
 from table import scenes_of
 
 import express_eqa as eqa
+from express_eqa.agents.scout.memory import Memory
 from express_eqa.agents.scout.policy import Scout
 from express_eqa.agents.scout.search import Search
 from express_eqa.agents.scout.settings import ScoutSettings
@@ -81,7 +82,10 @@ def tallies_of(mesh: Path) -> list[Tally]:
             search = Search(plan, target, memory, SETTINGS)
             for _ in range(3):
                 search.update(effort=4)
-            tallies.append(Tally(mesh.stem, things, list(candidates(search, memory))))
+            # A tally that kept its search would keep that copy of the memory: gigabytes a house.
+            blank = Search(plan, target, Memory(surveyed.recogniser), SETTINGS)
+            found = [replace(each, search=blank) for each in candidates(search, memory)]
+            tallies.append(Tally(mesh.stem, things, found))
     return tallies
 
 
